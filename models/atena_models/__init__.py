@@ -1,0 +1,1 @@
+"""The engine, rewards, agents and their training."""

@@ -1,0 +1,1 @@
+"""Small generated captures and logs to try the product on."""
