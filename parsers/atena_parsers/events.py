@@ -1,0 +1,67 @@
+"""The shared vocabulary of `event`, `transport` and `outcome`, for captures and logs alike."""
+
+SYN = "SYN"
+SYN_ACK = "SYN-ACK"
+RST = "RST"
+FIN = "FIN"
+ACK = "ACK"
+DATA = "data"
+ODD_FLAGS = "odd flags"  # null, Xmas, SYN-FIN and other sets that no TCP stack sends
+FRAGMENT = "fragment"
+
+ECHO_REQUEST = "echo request"
+ECHO_REPLY = "echo reply"
+UNREACHABLE = "unreachable"
+TIME_EXCEEDED = "time exceeded"
+REDIRECT = "redirect"
+TIMESTAMP_REQUEST = "timestamp request"
+TIMESTAMP_REPLY = "timestamp reply"
+ROUTER_SOLICITATION = "router solicitation"
+ROUTER_ADVERTISEMENT = "router advertisement"
+NEIGHBOR_SOLICITATION = "neighbor solicitation"
+NEIGHBOR_ADVERTISEMENT = "neighbor advertisement"
+ARP_REQUEST = "ARP request"
+ARP_REPLY = "ARP reply"
+
+DNS_QUERY = "DNS query"
+DNS_RESPONSE = "DNS response"
+NXDOMAIN = "NXDOMAIN"
+DNS_ERROR = "DNS error"  # any other failure: SERVFAIL, REFUSED, ...
+
+TLS_CLIENT_HELLO = "TLS Client Hello"
+TLS_SERVER_HELLO = "TLS Server Hello"
+TLS_ALERT = "TLS Alert"
+QUIC_INITIAL = "QUIC Initial"
+SSH_BANNER = "SSH banner"
+
+TCP = "TCP"
+UDP = "UDP"
+ICMP = "ICMP"
+ICMPV6 = "ICMPv6"
+ARP = "ARP"
+
+ACCEPTED = "accepted"
+REFUSED = "refused"
+UNANSWERED = "unanswered"
+
+FIN_BIT, SYN_BIT, RST_BIT, PSH_BIT, ACK_BIT, URG_BIT = (1 << bit for bit in range(6))
+
+
+def message(protocol: str, word: str | int) -> str:
+    """The event of a command, method or reply code: "HTTP GET", "HTTP 401", "FTP PASS", "SMTP 535"."""
+    return f"{protocol} {word}"
+
+
+def of_tcp_flags(flags: int, has_payload: bool) -> str:
+    """The event of a TCP segment whose payload tells no more."""
+    if flags & SYN_BIT:
+        if flags & (FIN_BIT | RST_BIT):
+            return ODD_FLAGS
+        return SYN_ACK if flags & ACK_BIT else SYN
+    if flags & RST_BIT:
+        return RST
+    if not flags & ACK_BIT:
+        return ODD_FLAGS
+    if flags & FIN_BIT:
+        return FIN
+    return DATA if has_payload else ACK

@@ -1,0 +1,74 @@
+"""Array tools for rows that belong together."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from atena_parsers.column import Codes, Mask, Rows
+
+
+def run_starts(values: NDArray[Any]) -> Mask:
+    """Where each run of equal values begins."""
+    starts = np.ones(len(values), np.bool_)
+    starts[1:] = values[1:] != values[:-1]
+    return starts
+
+
+def factorize(keys: NDArray[Any]) -> tuple[Codes, NDArray[Any]]:
+    """Each key's place among the sorted distinct keys, and those keys. Leaner than `numpy.unique`."""
+    order = np.argsort(keys)
+    ordered = keys[order]
+    starts = run_starts(ordered)
+    distinct = ordered[starts]
+    del ordered
+    codes = np.empty(len(keys), np.int32)
+    codes[order] = np.cumsum(starts, dtype=np.int32) - np.int32(1)
+    return codes, distinct
+
+
+def grouped_order(groups: NDArray[np.integer]) -> Rows:
+    """A stable argsort of 31-bit numbers, several times faster than numpy's."""
+    packed = groups.astype(np.int64)
+    packed <<= 32
+    packed |= np.arange(len(groups), dtype=np.uint32)
+    packed.sort()
+    packed &= 0xFFFFFFFF
+    return packed
+
+
+def first_rows(groups: NDArray[np.integer], rows: Rows, group_count: int) -> Rows:
+    """For each group, the first of `rows` that is in it, or `len(groups)` if there is none."""
+    first = np.full(group_count, len(groups), np.intp)
+    np.minimum.at(first, groups[rows], rows)
+    return first
+
+
+def numbered_by_appearance(groups: Codes) -> tuple[Codes, int]:
+    """The groups renumbered from 0 in the order of their first rows, and how many there are."""
+    first = first_rows(groups, np.arange(len(groups)), int(groups.max(initial=-1)) + 1)
+    opens_group = np.zeros(len(groups) + 1, np.bool_)
+    opens_group[first] = True
+    numbers = np.cumsum(opens_group, dtype=np.int32)[first] - np.int32(1)
+    return numbers[groups], int(opens_group[:-1].sum())
+
+
+def flow_ids(
+    hosts: tuple[NDArray[Any], NDArray[Any]], ports: tuple[NDArray[Any], NDArray[Any]], kinds: NDArray[Any]
+) -> tuple[Codes, Mask]:
+    """One id for both directions of each (hosts, ports, kind), and which of the two each row takes.
+
+    Hosts have 32 bits and ports 16; kinds are small numbers.
+    """
+    (src, dst), (src_port, dst_port) = hosts, ports
+    reverse = (src > dst) | ((src == dst) & (src_port > dst_port))
+    keys = np.minimum(src, dst).astype(np.uint64)
+    keys <<= 32
+    keys |= np.maximum(src, dst).astype(np.uint32, copy=False)
+    keys[:] = factorize(keys)[0]
+    keys *= int(kinds.max(initial=0)) + 1
+    keys += kinds.astype(np.uint32)
+    for first, second in (ports, ports[::-1]):
+        keys <<= 16
+        keys |= np.where(reverse, second, first).astype(np.uint16, copy=False)
+    return factorize(keys)[0], reverse
