@@ -65,7 +65,8 @@ class Dictionary:
         return values.cast(pa.string())
 
     def text(self, code: int) -> str | None:
-        value: str | None = self.texts([code])[0].as_py()
+        is_text = self.kind not in (Kind.NUMBER, Kind.TIME)
+        value: str | None = (self.values[code] if is_text else self.texts([code])[0]).as_py()
         return value
 
     @cached_property
@@ -132,6 +133,11 @@ class Column:
     def take(self, rows: Rows) -> "Column":
         """The given rows, with the same dictionary."""
         return Column(self.codes.take(rows), self.dictionary)
+
+    def sort_keys(self) -> Codes:
+        """A number for each row that sorts as its value does."""
+        column = self.compacted() if len(self.dictionary) > 4 * len(self) + 1000 else self
+        return column.dictionary.ranks.take(column.codes)
 
     def compacted(self) -> "Column":
         """The same rows, with only the values that they use."""

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from atena_parsers.column import Column, Rows, unified
+from atena_parsers.column import Column, Kind, Rows, unified
 from atena_parsers.errors import AtenaError
 from atena_parsers.schema import ALIASES, EITHER_END
 
@@ -112,6 +112,19 @@ class Table:
         if name not in self._ends:
             self._ends[name] = tuple(unified(*map(self.column, self.either_end[name])))
         return self._ends[name]
+
+    def ends_at(self, name: str, rows: Rows) -> tuple[Column, ...]:
+        if name not in self.either_end:
+            return (self.column_at(name, rows),)
+        return tuple(end.take(rows) for end in self.ends(name))
+
+    def kind(self, name: str) -> Kind:
+        """What an attribute holds, without building it where that can be avoided."""
+        name = self.either_end.get(name, (name,))[0]
+        source = self.sources[name]
+        if isinstance(source, Column):
+            return source.kind
+        return self.column_at(name, np.arange(min(self.size, 1))).kind
 
     def take(self, rows: Rows) -> "Table":
         """A table of the given rows. Derived attributes keep the values that they have in the whole."""

@@ -1,0 +1,1 @@
+"""Operations, displays and the session tree. Everything else reaches rows through here."""

@@ -1,0 +1,84 @@
+"""The rows of a table that meet some conditions."""
+
+import zlib
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from atena_models.engine.conditions import AllOf, Condition, describe, passes
+from atena_parsers.column import Column, Rows
+from atena_parsers.table import Table
+
+# Statistics for agents and rewards come from at most this many rows. Counts on screen never do.
+SAMPLE_ROWS = 20_000
+T = TypeVar("T")
+
+
+class Selection:
+    def __init__(
+        self, table: Table, conditions: tuple[Condition, ...], rows: Rows, whole: "Selection | None"
+    ) -> None:
+        self.table = table
+        self.conditions = conditions
+        self.rows = rows
+        self._whole = whole
+        self._remembered: dict[Hashable, Any] = {}
+
+    @classmethod
+    def of(cls, table: Table, hidden_by: tuple[Condition, ...] = ()) -> "Selection":
+        """All the rows that a session explores: the table's, less any that fail `hidden_by`."""
+        rows = np.arange(len(table))
+        if hidden_by:
+            rows = rows[passes(table, AllOf(hidden_by), rows)]
+        return cls(table, hidden_by, rows, None)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def whole(self) -> "Selection":
+        return self if self._whole is None else self._whole
+
+    @property
+    def own_conditions(self) -> tuple[Condition, ...]:
+        """The conditions beyond those of the whole."""
+        return self.conditions[len(self.whole.conditions) :]
+
+    @property
+    def description(self) -> str:
+        return describe(AllOf(self.own_conditions)) or "all rows"
+
+    def where(self, *conditions: Condition) -> "Selection":
+        rows = self.rows
+        for condition in conditions:
+            rows = rows[passes(self.table, condition, rows)]
+        return Selection(self.table, self.conditions + conditions, rows, self.whole)
+
+    @cached_property
+    def fingerprint(self) -> tuple[int, int]:
+        """Equal for selections of the same rows, whatever conditions led to them."""
+        return len(self), zlib.crc32(self.rows.data)
+
+    @cached_property
+    def sample(self) -> Rows:
+        if len(self) <= SAMPLE_ROWS:
+            return self.rows
+        # Random, because a fixed stride would lock onto periodic traffic.
+        chosen = np.random.default_rng(0).choice(len(self), SAMPLE_ROWS, replace=False, shuffle=False)
+        return self.rows[np.sort(chosen)]
+
+    def sampled(self, attr: str) -> Column:
+        """One attribute of the sample. For `host`, `port` and `mac`, the two ends follow each other."""
+        first, *others = self.table.ends_at(attr, self.sample)
+        if not others:
+            return first
+        return Column(np.concatenate([end.codes for end in (first, *others)]), first.dictionary)
+
+    def remembered(self, compute: Callable[..., T], *arguments: Hashable) -> T:
+        """`compute(self, *arguments)`, worked out once for this selection."""
+        key = (compute, *arguments)
+        if key not in self._remembered:
+            self._remembered[key] = compute(self, *arguments)
+        return cast(T, self._remembered[key])
