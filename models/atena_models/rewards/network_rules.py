@@ -1,0 +1,77 @@
+"""The model-written rules that hold for network traffic alone."""
+
+from functools import partial
+
+from atena_models.engine.operations import ORDERINGS, Filter, Group
+from atena_models.rewards.rules import AGAINST, FOR, READABLE_GROUPS, TINY_ROWS, Context, rule
+
+network_rule = partial(rule, network_only=True)
+
+HOSTS = {"src_ip", "dst_ip", "host", "client", "server", "src_net", "dst_net"}
+SERVICES = {"protocol", "transport", "event", "outcome", "name", "domain", "dst_port", "service_port"}
+PORTS = {"src_port", "dst_port", "port", "service_port"}
+MACS = {"src_mac", "dst_mac", "mac"}
+LABELLING_NUMBERS = {"number", "stream", *PORTS}
+FIRST_EPHEMERAL_PORT = 32768
+
+
+@network_rule(FOR, "asks who talks, or over what", Group)
+def groups_by_who_or_what(c: Context) -> bool:
+    is_plain = c.of is None and c.groups > c.groups_before and len(c.after.grouping.keys) <= 2
+    return is_plain and c.attr in HOSTS | SERVICES
+
+
+@network_rule(FOR, "asks what one host or service did", Group)
+def follows_a_lead(c: Context) -> bool:
+    has_lead = bool(c.pinned & (HOSTS | SERVICES | MACS))
+    return has_lead and c.attr in HOSTS | SERVICES and c.groups > c.groups_before and c.of is None
+
+
+@network_rule(FOR, "measures volume or fan-out", Group)
+def measures_traffic(c: Context) -> bool:
+    is_fan_out = c.agg == "distinct" and c.of in HOSTS | PORTS and c.of != c.attr
+    is_volume = c.agg in ("sum", "avg", "max") and c.of == "length"
+    return (is_volume or is_fan_out) and c.attr in HOSTS | SERVICES and c.groups > c.groups_before
+
+
+@network_rule(AGAINST, "does arithmetic on ports or serial numbers", Group)
+def adds_up_labels(c: Context) -> bool:
+    return c.of in LABELLING_NUMBERS and c.agg != "distinct"
+
+
+@network_rule(AGAINST, "groups by a per-packet detail", Group)
+def groups_by_detail(c: Context) -> bool:
+    is_detail = c.attr in ("length", "stream", "src_port")
+    return c.attr in ("number", "time") or (is_detail and c.groups > READABLE_GROUPS)
+
+
+@network_rule(AGAINST, "adds hardware addresses to a grouping that has addresses", Group)
+def stacks_macs(c: Context) -> bool:
+    return c.attr in MACS and bool(set(c.before.grouping.keys) & (HOSTS | MACS))
+
+
+@network_rule(FOR, "isolates a host or a service", Filter)
+def isolates_who_or_what(c: Context) -> bool:
+    is_lead = c.cmp in ("==", "in") and c.attr in HOSTS | SERVICES
+    return is_lead and len(c.after) >= TINY_ROWS and c.kept < 0.97
+
+
+@network_rule(FOR, "searches the packet summaries", Filter)
+def searches_info(c: Context) -> bool:
+    return c.attr == "info" and c.cmp == "contains" and len(c.after) >= TINY_ROWS and c.kept < 0.9
+
+
+@network_rule(AGAINST, "filters on a short-lived client port", Filter)
+def filters_on_ephemeral_port(c: Context) -> bool:
+    term = getattr(c.operation, "term", None) or ""
+    return c.attr in PORTS - {"service_port"} and term.isdecimal() and int(term) >= FIRST_EPHEMERAL_PORT
+
+
+@network_rule(AGAINST, "compares serial numbers or ports by size", Filter)
+def orders_labels(c: Context) -> bool:
+    return c.cmp in ORDERINGS and c.attr in LABELLING_NUMBERS
+
+
+@network_rule(AGAINST, "asks for one exact length or summary", Filter)
+def filters_on_detail(c: Context) -> bool:
+    return c.cmp in ("==", "!=") and c.attr in ("length", "info")
