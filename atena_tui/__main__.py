@@ -1,0 +1,3 @@
+from atena_tui.cli import main
+
+main()

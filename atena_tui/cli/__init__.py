@@ -1,0 +1,67 @@
+"""The command line. Commands import what they need when they run, so that `--help` is quick."""
+
+import io
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from atena_parsers.errors import AtenaError
+from atena_tui.cli import agents, explore, interactive, query, train
+from atena_tui.cli.messages import tell
+
+app = typer.Typer(
+    context_settings={"help_option_names": ["-h", "--help"]},
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command("open")(interactive.open_files)
+app.command()(explore.explore)
+app.command()(query.query)
+app.command()(agents.agents)
+app.command()(train.train)
+
+_OWN_OPTIONS = ("-h", "--help", "--version", "--install-completion", "--show-completion")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"atena-tui {version('atena-tui')}")
+        raise typer.Exit
+
+
+@app.callback()
+def overview(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """A trained agent walks you through a packet capture or a network log.
+
+    `atena-tui FILE...` is short for `atena-tui open FILE...`.
+    """
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    commands = typer.main.get_group(app).commands
+    if not arguments or arguments[0] not in (*commands, *_OWN_OPTIONS):
+        arguments.insert(0, "open")
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` ends us quietly, like any filter
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            app(arguments, prog_name="atena-tui")
+        finally:
+            sys.stdout.flush()
+    except (AtenaError, OSError) as error:
+        tell(str(error))
+        sys.exit(1)
+    except MemoryError:
+        tell("out of memory; split the input, or use a host with more")
+        sys.exit(1)

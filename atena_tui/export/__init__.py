@@ -1,0 +1,1 @@
+"""Displays and sessions in forms that other tools and people read. Nothing here imports Textual."""

@@ -1,0 +1,1 @@
+"""Agents choose the next operation. All of them run on numpy alone."""

@@ -1,0 +1,68 @@
+"""Trained agents on disk: a folder with `agent.json` and `weights.npz`. Loading one runs no code."""
+
+import io
+import zipfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from atena_models.agents.agent import CurvePoint
+from atena_models.agents.layers import Parameters
+from atena_models.agents.paper import PaperPolicy
+from atena_models.agents.policy import LearnedAgent, Policy
+from atena_models.rewards.reward import RewardModel
+from atena_models.storage import read_document, write_atomically, write_document
+from atena_parsers.errors import AtenaError
+
+FORMAT, VERSION = "atena-agent", 1
+DESCRIPTION_FILE, WEIGHTS_FILE = "agent.json", "weights.npz"
+POLICIES: dict[str, type[Policy]] = {policy.architecture: policy for policy in (PaperPolicy,)}
+
+
+def save_agent(agent: LearnedAgent, folder: Path, training: dict[str, Any]) -> None:
+    """`training` records how the agent was made; nothing reads it back."""
+    write_arrays(folder / WEIGHTS_FILE, agent.parameters)
+    document = {
+        "description": agent.description,
+        "architecture": agent.policy.architecture,
+        "policy": vars(agent.policy),
+        "reward": asdict(agent.reward),
+        "training": training,
+        "curve": [[point.steps, round(point.mean_return, 4)] for point in agent.curve],
+    }
+    write_document(folder / DESCRIPTION_FILE, FORMAT, VERSION, document)
+
+
+def load_agent(folder: Path) -> LearnedAgent:
+    document = read_document(folder / DESCRIPTION_FILE, FORMAT, VERSION)
+    parameters = read_arrays(folder / WEIGHTS_FILE)
+    try:
+        policy = POLICIES[document["architecture"]](**document["policy"])
+        expected = policy.initial_parameters(np.random.default_rng(0))
+        curve = tuple(CurvePoint(int(steps), float(value)) for steps, value in document["curve"])
+        reward, description = RewardModel.from_json(document["reward"]), str(document["description"])
+    except (KeyError, TypeError, ValueError, MemoryError) as error:
+        raise AtenaError(f"{folder / DESCRIPTION_FILE} is damaged: {error!r}") from None
+    if _layout(parameters) != _layout(expected):
+        raise AtenaError(f"{folder / WEIGHTS_FILE} does not fit the network in {DESCRIPTION_FILE}")
+    return policy.agent(folder.name, description, reward, curve, parameters)
+
+
+def _layout(parameters: Parameters) -> dict[str, Any]:
+    return {name: (array.shape, array.dtype) for name, array in parameters.items()}
+
+
+def write_arrays(path: Path, arrays: dict[str, Any]) -> None:
+    packed = io.BytesIO()
+    np.savez(packed, **arrays)
+    write_atomically(path, packed.getvalue())
+
+
+def read_arrays(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            return dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
+    except (OSError, ValueError, EOFError, MemoryError, zipfile.BadZipFile) as error:
+        raise AtenaError(f"cannot read {path}: {error}") from None

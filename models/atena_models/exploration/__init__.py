@@ -1,0 +1,1 @@
+"""A session with an agent, rewards and words: what every front end drives."""
