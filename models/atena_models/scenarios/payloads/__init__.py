@@ -1,0 +1,1 @@
+"""Application messages as bytes, complete enough for a dissector to name and summarise them."""

@@ -1,0 +1,122 @@
+"""The poorer tables that logs would give of the same traffic."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from atena_parsers import events
+from atena_parsers.column import NULL, Column, Kind, Mask, Rows
+from atena_parsers.derived import network_table
+from atena_parsers.table import Lazy, Source, Table
+
+PACKETS = "packets"
+_ALWAYS = ("number", "src_ip", "dst_ip", "protocol", "length", "info", "event", "name", "transport")
+_PORTS = ("src_port", "dst_port")
+
+
+@dataclass(frozen=True)
+class View:
+    table: Table
+    has_macs: bool = True
+    row_of_packet: Rows | None = None  # where packets are merged
+
+    def rows_of(self, packets: Rows) -> Rows:
+        return packets if self.row_of_packet is None else np.unique(self.row_of_packet[packets])
+
+
+def view_of(packets: Table, name: str) -> View:
+    return _BUILDERS[name](packets)
+
+
+def _no_macs(packets: Table) -> View:
+    sources = _kept(packets, *_ALWAYS, *_PORTS, "time", "stream")
+    return View(network_table(len(packets), sources), has_macs=False)
+
+
+def _seconds(packets: Table) -> View:
+    """Whole seconds, with ports and streams for TCP only."""
+    is_tcp = _is_one_of(packets.column("transport"), events.TCP)
+    sources = _kept(packets, *_ALWAYS, "src_mac", "dst_mac") | {"time": packets.column("second")}
+    sources |= {name: _only(packets.column(name), is_tcp) for name in (*_PORTS, "stream")}
+    return View(network_table(len(packets), sources))
+
+
+def _wireshark_csv(packets: Table) -> View:
+    """Wireshark's default columns: relative times, and ports only where the summary prints them."""
+    shows_ports = _is_one_of(packets.column("protocol"), events.TCP, events.UDP)
+    time = packets.column("time")
+    elapsed = pc.subtract(time.dictionary.values, time.dictionary.values[time.codes[0]])
+    sources = _kept(packets, *_ALWAYS) | {"time": time.mapped(elapsed, Kind.TIME)}
+    sources |= {name: _only(packets.column(name), shows_ports) for name in _PORTS}
+    return View(network_table(len(packets), sources), has_macs=False)
+
+
+def _flows(packets: Table) -> View:
+    """One row for each stream, and one for all that two hosts exchange in another protocol."""
+    _, firsts, places = np.unique(_flow_keys(packets), return_index=True, return_inverse=True)
+    flow_of = np.argsort(np.argsort(firsts))[places]
+    firsts.sort()
+    time, length = packets.column("time"), packets.column("length")
+    nanos = time.dictionary.numbers[time.codes]
+    lasts = np.zeros(len(firsts), np.intp)
+    np.maximum.at(lasts, flow_of, np.arange(len(packets)))
+    # A flow is named after its first packet above the transport layer.
+    protocol = packets.column("protocol")
+    telling = np.flatnonzero(~_is_one_of(protocol, events.TCP, events.UDP))
+    named, first_telling = np.unique(flow_of[telling], return_index=True)
+    namesakes = firsts.copy()
+    namesakes[named] = telling[first_telling]
+
+    copied = ("time", "src_ip", "dst_ip", *_PORTS, "stream", "transport", "outcome")
+    sources: dict[str, Source] = {name: packets.column(name).take(firsts).compacted() for name in copied}
+    sources["protocol"] = protocol.take(namesakes).compacted()
+    numbers = {
+        "number": np.arange(1, len(firsts) + 1),
+        "length": np.bincount(flow_of, length.dictionary.numbers[length.codes]).astype(np.int64),
+        "packets": np.bincount(flow_of),
+        "duration": (nanos[lasts] - nanos[firsts]) / 1e9,
+    }
+    sources |= {name: Column.of(values, Kind.NUMBER) for name, values in numbers.items()}
+    return View(network_table(len(firsts), sources, ("packets", "duration")), False, flow_of)
+
+
+def _flow_keys(packets: Table) -> Rows:
+    src, dst = (end.codes.astype(np.intp) for end in packets.ends("host"))
+    pair = np.minimum(src, dst) * len(packets.ends("host")[0].dictionary) + np.maximum(src, dst)
+    protocol, stream = packets.column("protocol"), packets.column("stream").codes
+    in_stream = (stream != NULL) & _is_one_of(packets.column("transport"), events.TCP, events.UDP)
+    return np.where(in_stream, -stream, pair * len(protocol.dictionary) + protocol.codes)
+
+
+def _kept(packets: Table, *names: str) -> dict[str, Source]:
+    return {name: _shared(packets, name) for name in names}
+
+
+def _shared(packets: Table, name: str) -> Source:
+    source = packets.sources[name]
+    return Lazy(partial(_borrowed, packets, name)) if isinstance(source, Lazy) else source
+
+
+def _borrowed(packets: Table, name: str, _: Table) -> Column:
+    return packets.column(name)
+
+
+def _is_one_of(column: Column, *values: str) -> Mask:
+    return np.asarray(pc.is_in(column.dictionary.values, pa.array(values)), np.bool_)[column.codes]
+
+
+def _only(column: Column, kept: Mask) -> Column:
+    return Column(np.where(kept, column.codes, NULL), column.dictionary).compacted()
+
+
+_BUILDERS: dict[str, Callable[[Table], View]] = {
+    "no_macs": _no_macs,
+    "seconds": _seconds,
+    "wireshark_csv": _wireshark_csv,
+    "flows": _flows,
+}
+VIEWS = (PACKETS, *_BUILDERS)

@@ -1,0 +1,1 @@
+"""From conversations to the bytes of a pcap file."""
