@@ -1,7 +1,8 @@
 """What each operation makes of a display."""
 
 from atena_models.engine.display import Display
-from atena_models.engine.operations import Back, Facet, Filter, Group, Neighbors, Open, Operation
+from atena_models.engine.display_filter import condition_of
+from atena_models.engine.operations import Back, Facet, Filter, Group, Neighbors, Open, Operation, Where
 from atena_models.engine.terms import canonical
 from atena_parsers.column import Kind
 from atena_parsers.errors import AtenaError
@@ -33,6 +34,8 @@ def applied(display: Display, operation: Operation) -> Display:
     match operation:
         case Filter():
             return Display(display.selection.where(operation), display.grouping)
+        case Where(expression):
+            return Display(display.selection.where(condition_of(display.table, expression)), display.grouping)
         case Group():
             return Display(display.selection, display.grouping.stacked(operation))
         case Open(index):
