@@ -2,14 +2,41 @@
 
 from collections.abc import Sequence
 
+from atena_parsers.captures.capture import Capture
+from atena_parsers.captures.columns import Columns
+from atena_parsers.captures.loading import Loader, container_for
+from atena_parsers.captures.store import Store
+from atena_parsers.derived import network_table
 from atena_parsers.errors import AtenaError
 from atena_parsers.inputs import Input, Progress, no_progress
-from atena_parsers.table import Table
+from atena_parsers.table import Provenance, Table
+
+_OTHER_FORMATS = {
+    b"snoop\0\0\0": "snoop",
+    b"GMBU\0": "Network Monitor",
+    b"GMBU\1": "Network Monitor",
+    b"XCP\0": "NetXRay",
+    b"TRSNIFF data": "Sniffer",
+    b"btsnoop\0": "btsnoop",
+}
+_READING_SHARE = 0.9  # of the progress; the rest is following the streams
 
 
 def is_capture(source: Input) -> bool:
-    return source.head(4) in (b"\xd4\xc3\xb2\xa1", b"\n\r\r\n")
+    head = source.head(12)
+    for magic, name in _OTHER_FORMATS.items():
+        if head.startswith(magic):
+            raise AtenaError(f"{source.name} is a {name} capture; convert it with editcap -F pcapng")
+    return container_for(head) is not None
 
 
 def read_captures(inputs: Sequence[Input], progress: Progress = no_progress) -> Table:
-    raise AtenaError("captures cannot be read yet")
+    """One table of pcap and pcapng files, merged by time. It keeps the inputs, to read packets back."""
+    store = Store(inputs)
+    loader = Loader(store, lambda share: progress(share * _READING_SHARE))
+    capture = Capture(loader.load(), store)
+    progress(1.0)
+    name = inputs[0].name + (f" and {len(inputs) - 1} more" if len(inputs) > 1 else "")
+    formats = ", ".join(dict.fromkeys(loader.formats))
+    provenance = Provenance(name, formats, tuple(loader.warnings), frame=capture)
+    return network_table(len(capture.packets), Columns(capture).sources(), provenance=provenance)

@@ -1,0 +1,139 @@
+"""A capture's arrays as the columns of a table, each built when it is first used."""
+
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from atena_parsers.captures.capture import Capture
+from atena_parsers.captures.cursor import to_arrow
+from atena_parsers.captures.info import info_column
+from atena_parsers.captures.names import name_column
+from atena_parsers.captures.packet_events import event_column
+from atena_parsers.captures.packets import NO_TIME
+from atena_parsers.captures.protocols import NAMES
+from atena_parsers.captures.summaries.wording import ipv6_text
+from atena_parsers.column import Codes, Column, Kind, Mask, Rows
+from atena_parsers.grouping import factorize
+from atena_parsers.table import Lazy, Rowwise, Source
+
+_LARGEST_TALLIED = 1 << 20
+
+
+class Columns:
+    def __init__(self, capture: Capture) -> None:
+        self._capture = capture
+        self._packets = capture.packets
+
+    def sources(self) -> dict[str, Source]:
+        capture, packets = self._capture, self._packets
+        return {
+            "number": Rowwise(lambda rows: _numbers(rows + 1)),
+            "time": Rowwise(self._time),
+            "src_mac": Lazy(lambda _: self._macs[0]),
+            "dst_mac": Lazy(lambda _: self._macs[1]),
+            "src_ip": Lazy(lambda _: self._addresses[0]),
+            "dst_ip": Lazy(lambda _: self._addresses[1]),
+            "src_port": Lazy(lambda _: self._ports[0]),
+            "dst_port": Lazy(lambda _: self._ports[1]),
+            "stream": Lazy(lambda _: self._stream()),
+            "protocol": Lazy(lambda _: _protocols(capture.protocol())),
+            "length": Lazy(lambda _: _numbers(packets.length)),
+            "info": Rowwise(lambda rows: info_column(capture, rows, lambda: self._names)),
+            "event": Lazy(lambda _: event_column(capture)),
+            "name": Lazy(lambda _: self._names),
+            "transport": Lazy(lambda _: _protocols(packets.transport)),
+        }
+
+    def _time(self, rows: Rows) -> Column:
+        times = self._packets.time[rows]
+        codes, distinct = _encoded(times, times != NO_TIME)
+        return Column.coded(codes, to_arrow(distinct, pa.timestamp("ns", "UTC")), Kind.TIME)
+
+    def _stream(self) -> Column:
+        streams = self._capture.streams
+        return Column.coded(streams.codes, np.arange(len(streams)), Kind.NUMBER)
+
+    @cached_property
+    def _names(self) -> Column:
+        return name_column(self._capture)
+
+    # The two ends of each pair share a dictionary, so that `host`, `port` and `mac` cost nothing more.
+
+    @cached_property
+    def _ports(self) -> list[Column]:
+        packets = self._packets
+        ports = np.concatenate([packets.src_port, packets.dst_port])
+        return _halves(_numbers(ports, np.tile(packets.has_ports, 2)))
+
+    @cached_property
+    def _macs(self) -> list[Column]:
+        macs = np.concatenate([self._packets.src_mac, self._packets.dst_mac])
+        codes, distinct = _encoded(macs, macs != 0)
+        return _halves(Column.coded(codes, _mac_texts(distinct), Kind.LABEL))
+
+    @cached_property
+    def _addresses(self) -> list[Column]:
+        packets = self._packets
+        addresses, versions = np.concatenate([packets.src, packets.dst]), np.tile(packets.ip_version, 2)
+        codes, ipv4 = _encoded(addresses, versions == 4)
+        texts = _ipv4_texts(ipv4)
+        if packets.ipv6.size:
+            is_ipv6 = versions == 6
+            ipv6_codes, numbers = _encoded(addresses[is_ipv6])
+            codes[is_ipv6] = ipv6_codes + len(ipv4)
+            packed = packets.ipv6.pages[0].take(numbers.astype(np.int64) - 1).to_pylist()
+            texts = pa.concat_arrays([texts, pa.array(map(ipv6_text, packed), pa.string())])
+        return _halves(Column.coded(codes, texts, Kind.ADDRESS))
+
+
+def _halves(column: Column) -> list[Column]:
+    return [Column(codes, column.dictionary) for codes in np.split(column.codes, 2)]
+
+
+def _encoded(values: NDArray[Any], present: Mask | None = None) -> tuple[Codes, NDArray[Any]]:
+    """Codes from 1, with 0 for the absent, and the distinct values in rising order."""
+    if present is not None and not present.all():
+        codes = np.zeros(len(values), np.int32)
+        codes[present], distinct = _encoded(values[present])
+        return codes, distinct
+    if len(values) and values.min() >= 0 and values.max() < _LARGEST_TALLIED:
+        is_used = np.zeros(int(values.max()) + 1, np.bool_)
+        is_used[values] = True
+        return np.cumsum(is_used, dtype=np.int32)[values], np.flatnonzero(is_used).astype(values.dtype)
+    codes, distinct = factorize(values)
+    codes += 1
+    return codes, distinct
+
+
+def _numbers(values: NDArray[Any], present: Mask | None = None) -> Column:
+    codes, distinct = _encoded(values, present)
+    return Column.coded(codes, to_arrow(distinct.astype(np.int64), pa.int64()), Kind.NUMBER)
+
+
+def _protocols(protocols: NDArray[np.uint8]) -> Column:
+    codes, used = _encoded(protocols, protocols != 0)
+    return Column.coded(codes, [NAMES[code - 1] for code in used], Kind.LABEL)
+
+
+@cache
+def _byte_texts(form: str) -> pa.Array:
+    return pa.array([format(byte, form) for byte in range(256)])
+
+
+def _joined_bytes(values: NDArray[Any], count: int, form: str, separator: str) -> pa.Array:
+    parts = (
+        _byte_texts(form).take((values >> 8 * place).astype(np.uint8)) for place in reversed(range(count))
+    )
+    return pc.binary_join_element_wise(*parts, separator)
+
+
+def _ipv4_texts(addresses: NDArray[np.uint32]) -> pa.Array:
+    return _joined_bytes(addresses, 4, "d", ".")
+
+
+def _mac_texts(macs: NDArray[np.uint64]) -> pa.Array:
+    return _joined_bytes(macs, 6, "02x", ":")

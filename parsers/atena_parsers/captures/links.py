@@ -1,0 +1,191 @@
+"""Link layers, and the tags and labels between them and IP."""
+
+import numpy as np
+
+from atena_parsers.captures.cursor import Cursor, Following, Layer, Numbers, followed_by
+from atena_parsers.captures.packets import MAC_PRESENT
+from atena_parsers.captures.protocols import ETHERTYPES, LINK_TYPES, LLC_SERVICES, PPP_TYPES, SNAP_TYPES
+
+_ETHERNET = np.dtype(
+    {"names": ["dst", "src", "type"], "formats": [">u8", ">u8", ">u2"], "offsets": [0, 6, 12]}
+)
+_LONGEST_802_3 = 1500
+_SNAP = 0xAAAA03
+_SLL_TYPES = ETHERTYPES | {1: "IPX", 3: "Ethernet", 4: "LLC", 0x0C: "CAN"}
+_SLL_NETLINK = 824
+_MOST_NFLOG_FIELDS, _NFLOG_PAYLOAD = 32, 9
+
+
+def by_ethertype(cursor: Cursor, types: Numbers) -> Following:
+    """What follows a type field. A small value there is the length of an 802.3 frame."""
+    is_length = types <= _LONGEST_802_3
+    if is_length.any():
+        yield "LLC", cursor.limited(types).where(is_length & (types > 0))
+    cursor.packets.gist[cursor.rows] = types
+    yield from cursor.split(types, ETHERTYPES)
+
+
+def ethernet(cursor: Cursor) -> Following:
+    cursor = cursor.having(14)
+    header = cursor.read(_ETHERNET)
+    cursor.packets.dst_mac[cursor.rows] = header["dst"] >> np.uint64(16) | np.uint64(MAC_PRESENT)
+    cursor.packets.src_mac[cursor.rows] = header["src"] >> np.uint64(16) | np.uint64(MAC_PRESENT)
+    return by_ethertype(cursor.skip(14), header["type"].astype(np.int64))
+
+
+def _tag(size: int) -> Layer:
+    """A header of fixed size that ends in an EtherType."""
+
+    def layer(cursor: Cursor) -> Following:
+        cursor = cursor.having(size)
+        return by_ethertype(cursor.skip(size), cursor.u16(size - 2))
+
+    return layer
+
+
+def macsec(cursor: Cursor) -> Following:
+    cursor = cursor.having(8)
+    cursor = cursor.where(cursor.u8() & 0x0C == 0)  # not encrypted
+    return _tag(8)(cursor.skip(np.where(cursor.u8() & 0x20, 8, 0)))
+
+
+def llc(cursor: Cursor) -> Following:
+    cursor = cursor.having(3)
+    is_snap = cursor.u32() >> 8 == _SNAP
+    snap, plain = cursor.where(is_snap).having(8), cursor.where(~is_snap)
+    yield from snap.skip(8).split(snap.u16(6), SNAP_TYPES)
+    yield from plain.skip(3).split(plain.u8(), LLC_SERVICES)
+
+
+def _ring(addresses_at: int) -> Layer:
+    """FDDI and Token Ring: two addresses, then LLC. Only Token Ring sets the routing bit."""
+
+    def layer(cursor: Cursor) -> Following:
+        cursor = cursor.skip(addresses_at).having(12)
+        routed = (cursor.u8(6) & 0x80 != 0) & (addresses_at == 2)
+        yield "LLC", cursor.skip(12 + np.where(routed, cursor.u8(12) & 0x1F, 0))
+
+    return layer
+
+
+def _cooked(size: int, type_at: int, device_at: int, address_at: int) -> Layer:
+    """Linux's header for captures on any interface. It has the sender's address only."""
+
+    def layer(cursor: Cursor) -> Following:
+        cursor = cursor.having(size)
+        cursor = cursor.where(cursor.u16(device_at) != _SLL_NETLINK)
+        with_mac = cursor.where(cursor.u8(address_at - 1) == 6)
+        cursor.packets.src_mac[with_mac.rows] = with_mac.mac(address_at)
+        return cursor.skip(size).split(cursor.u16(type_at), _SLL_TYPES)
+
+    return layer
+
+
+def loopback(cursor: Cursor) -> Following:
+    """The address family is in the byte order and numbering of some system, so IP's version decides."""
+    cursor = cursor.having(4)
+    is_ppp = cursor.u16() == 0xFF03
+    return ("PPP", cursor.where(is_ppp)), ("IPv4", cursor.where(~is_ppp).skip(4))
+
+
+def ppp(cursor: Cursor) -> Following:
+    cursor = cursor.having(2)
+    is_cisco = (cursor.u16() | 0x8000) == 0x8F00
+    yield "CHDLC", cursor.where(is_cisco)
+    cursor = cursor.where(~is_cisco)
+    cursor = cursor.skip(np.where(cursor.u8() == 0xFF, 2, 0))
+    is_short = cursor.u8() & 1
+    yield from cursor.skip(2 - is_short).split(cursor.u16() >> 8 * is_short, PPP_TYPES)
+
+
+def mpls(cursor: Cursor) -> Following:
+    """A label stack does not say what it carries: the first four bits after it are the only hint."""
+    cursor = cursor.having(5)
+    is_last = cursor.u8(2) & 1 == 1
+    yield "MPLS", cursor.where(~is_last).skip(4)
+    cursor = cursor.where(is_last).skip(4)
+    version = cursor.u8() >> 4
+    is_ip = (version == 4) | (version == 6)
+    yield "IPv4", cursor.where(is_ip)
+    # Without a control word, a known EtherType stands 12 bytes in.
+    has_control_word = (version == 0) & ~np.isin(cursor.u16(12), list(ETHERTYPES))
+    yield "Ethernet", cursor.skip(4 * has_control_word).where(~is_ip & (version != 1))
+
+
+def radiotap(cursor: Cursor) -> Following:
+    cursor = cursor.having(8)
+    yield "802.11", cursor.skip(cursor.read("<u2", 2))
+
+
+def ppi(cursor: Cursor) -> Following:
+    cursor = cursor.having(8)
+    return cursor.skip(cursor.read("<u2", 2)).split(cursor.read("<u2", 4), LINK_TYPES)
+
+
+def wifi(cursor: Cursor) -> Following:
+    cursor = cursor.having(10)
+    cursor.mark_payload()
+    cursor.packets.dst_mac[cursor.rows] = cursor.mac(4)
+    cursor = cursor.having(16)
+    cursor.packets.src_mac[cursor.rows] = cursor.mac(10)
+    cursor = cursor.where(cursor.u8() & 0x0C == 0x08).having(24)  # data frames
+    subtype, flags = cursor.u8() >> 4, cursor.u8(1)
+    route = flags & 3  # to and from the distribution system
+    cursor.packets.dst_mac[cursor.rows] = cursor.mac(np.array([4, 16, 4, 16])[route])
+    cursor.packets.src_mac[cursor.rows] = cursor.mac(np.array([10, 10, 16, 24])[route])
+    has_qos = subtype >> 3
+    size = 24 + 6 * (route == 3) + has_qos * (2 + 4 * (flags >> 7))
+    body = cursor.skip(size).where((flags & 0x40 == 0) & (subtype & 4 == 0))  # in the clear, not empty
+    # LLC may come after a driver's padding, a mesh header or the header of an aggregated frame.
+    for gap in 0, 2, 6, 8, 12, 14, 16, 18:
+        is_snap = body.u32(gap) >> 8 == _SNAP
+        yield "LLC", body.where(is_snap).skip(gap)
+        body = body.where(~is_snap)
+
+
+def pflog(cursor: Cursor) -> Following:
+    cursor = cursor.having(4)
+    yield "IPv4", cursor.skip((cursor.u8() + 3) & ~3)
+
+
+def nflog(cursor: Cursor) -> Following:
+    """Type-length fields in the byte order of the capturing machine; one of them is the packet."""
+    cursor = cursor.skip(4)
+    for _ in range(_MOST_NFLOG_FIELDS):
+        cursor = cursor.having(4)
+        is_little_endian = cursor.u8(2) != 0
+        is_packet = cursor.u8(2) | cursor.u8(3) == _NFLOG_PAYLOAD
+        yield "IPv4", cursor.where(is_packet).skip(4)
+        length = np.where(is_little_endian, cursor.read("<u2"), cursor.u16())
+        if not len(cursor := cursor.skip((length + 3) & ~3).where(~is_packet)):
+            return
+
+
+LAYERS: dict[str, Layer] = {
+    "Ethernet": ethernet,
+    "VLAN": _tag(4),
+    "CHDLC": _tag(4),
+    "VNTAG": _tag(6),
+    "HSR": _tag(6),
+    "ETAG": _tag(8),
+    "CMD": _tag(8),
+    "MACSEC": macsec,
+    "802.1ah": followed_by("Ethernet", 4),
+    "CFP": followed_by("Ethernet", 2),
+    "TRILL": followed_by("Ethernet", 6),
+    "LLC": llc,
+    "FDDI": _ring(1),
+    "TR": _ring(2),
+    "SLL": _cooked(16, type_at=14, device_at=2, address_at=6),
+    "SLL2": _cooked(20, type_at=0, device_at=8, address_at=12),
+    "Loopback": loopback,
+    "PPP": ppp,
+    "PPP with direction": followed_by("PPP", 1),
+    "PPPoE": followed_by("PPP", 6),
+    "MPLS": mpls,
+    "Radiotap": radiotap,
+    "PPI": ppi,
+    "802.11": wifi,
+    "PFLOG": pflog,
+    "NFLOG": nflog,
+}

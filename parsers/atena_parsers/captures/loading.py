@@ -1,0 +1,129 @@
+"""Read capture files in chunks: one thread finds the records while others dissect them."""
+
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import count
+
+import numpy as np
+
+from atena_parsers.captures import pcap, pcapng
+from atena_parsers.captures.cursor import PADDING, Bytes
+from atena_parsers.captures.dissect import dissect
+from atena_parsers.captures.packets import Collector, Packets
+from atena_parsers.captures.records import Container
+from atena_parsers.captures.store import CaptureFile, Store
+from atena_parsers.errors import AtenaError
+from atena_parsers.inputs import Progress
+
+_WORKERS = 2
+# A chunk is sized to hold about this many packets: enough to pay for each array call, few enough to stay in cache.
+_CHUNK_PACKETS = 40_000
+_SMALLEST_CHUNK, _LARGEST_CHUNK = 4 << 20, 16 << 20
+
+_Chunk = tuple[Bytes, Packets, int]  # a buffer, its records, and its offset in the store
+
+
+def container_for(head: bytes) -> Container | None:
+    if head[:4] in pcap.MAGICS:
+        return pcap.Pcap(head[:4])
+    # A text file may begin with the four line-end bytes of pcapng's magic.
+    if head[:4] == pcapng.MAGIC and (head[8:12] in pcapng.BYTE_ORDERS or b"\0" in head):
+        return pcapng.Pcapng()
+    return None
+
+
+class Loader:
+    def __init__(self, store: Store, progress: Progress) -> None:
+        self._store = store
+        self._progress = progress
+        self._turns = count()
+        self._buffers = [np.empty(0, np.uint8)] * (_WORKERS + 1)
+        self._file_rows = [0]
+        self.formats: list[str] = []
+        self.warnings: list[str] = []
+
+    def load(self) -> Packets:
+        collector = Collector()
+        if self._store.size <= _SMALLEST_CHUNK:
+            for chunk in self._chunks():
+                collector.add(_dissected(*chunk))
+        else:
+            self._load_in_parallel(collector)
+        self._buffers.clear()
+        packets = collector.finish()
+        if not len(packets):
+            raise AtenaError(
+                self.warnings[0] if self.warnings else f"{self._store.files[0].name} holds no packets"
+            )
+        self._merge_by_time(packets)
+        return packets
+
+    def _load_in_parallel(self, collector: Collector) -> None:
+        running: deque[Future[Packets]] = deque()
+        with ThreadPoolExecutor(_WORKERS) as pool:
+            for chunk in self._chunks():
+                running.append(pool.submit(_dissected, *chunk))
+                if len(running) > _WORKERS:  # frees the buffer that is filled next
+                    collector.add(running.popleft().result())
+            for future in running:
+                collector.add(future.result())
+
+    def _chunks(self) -> Iterator[_Chunk]:
+        for file, start in zip(self._store.files, self._store.starts, strict=True):
+            self._file_rows.append(self._file_rows[-1])
+            try:
+                yield from self._chunks_of(file, start)
+            except OSError as error:
+                raise AtenaError(f"cannot read {file.name}: {error.strerror}") from error
+            file.check_unchanged()
+
+    def _chunks_of(self, file: CaptureFile, start: int) -> Iterator[_Chunk]:
+        container = container_for(file.read([0], [12])[0])
+        if container is None:
+            raise AtenaError(f"{file.name} is not a pcap or pcapng capture")
+        self.formats.append(container.format)
+        position, wanted, damage = 0, _SMALLEST_CHUNK, None
+        while position < file.size and not damage:
+            self._progress((start + position) / self._store.size)
+            buffer = self._next_buffer(min(wanted, file.size - position))
+            size = file.read_into(buffer.data[:-PADDING], position)
+            walk = container.walk(buffer, size)
+            yield buffer, walk.packets, start + position
+            self._file_rows[-1] += len(walk.packets)
+            damage = walk.damage
+            if not damage and position + size == file.size and walk.consumed < size:
+                damage = "the file is cut off"
+            position += walk.consumed
+            ideal = _CHUNK_PACKETS * walk.consumed // max(len(walk.packets), 1)
+            wanted = min(max(ideal, _SMALLEST_CHUNK), _LARGEST_CHUNK) if walk.consumed else 2 * wanted
+        if damage:
+            read = self._file_rows[-1] - self._file_rows[-2]
+            self.warnings.append(
+                f"{file.name}: {damage} at byte {position:,} of {file.size:,}; "
+                f"read {read:,} packet{'' if read == 1 else 's'} before it"
+            )
+
+    def _next_buffer(self, size: int) -> Bytes:
+        """Buffers are used in turn, since fresh memory costs more than the reading does."""
+        turn = next(self._turns) % len(self._buffers)
+        if len(self._buffers[turn]) < size + PADDING:
+            self._buffers[turn] = np.empty(
+                max(size, min(self._store.size, _LARGEST_CHUNK)) + PADDING, np.uint8
+            )
+        return self._buffers[turn][: size + PADDING]
+
+    def _merge_by_time(self, packets: Packets) -> None:
+        """Interleave the files. Each keeps its own order, even where its clock steps back."""
+        if len(self._store.files) > 1:
+            clock = np.concatenate(
+                [np.maximum.accumulate(t) for t in np.split(packets.time, self._file_rows[1:-1])]
+            )
+            if (clock[1:] < clock[:-1]).any():
+                packets.reorder(np.argsort(clock, kind="stable"))
+
+
+def _dissected(buffer: Bytes, packets: Packets, offset: int) -> Packets:
+    dissect(buffer, packets)
+    packets.offset += offset
+    return packets

@@ -1,0 +1,114 @@
+"""TCP connections and UDP flows, split where Wireshark splits them."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from atena_parsers.captures.packets import FLAGS_PRESENT, Packets
+from atena_parsers.captures.protocols import CODES
+from atena_parsers.column import Mask, Rows
+from atena_parsers.events import ACK_BIT, FIN_BIT, RST_BIT, SYN_BIT
+from atena_parsers.grouping import flow_ids, grouped_order, run_starts
+
+_LONGEST_REWIND = 1 << 26  # further back than any window, a sequence number is a fresh start
+
+
+class Streams:
+    """TCP connections are numbered first, in order of appearance, so that the numbers are Wireshark's."""
+
+    def __init__(self, packets: Packets) -> None:
+        self._packets = packets
+        self.reverse = np.zeros(len(packets), np.bool_)  # which of its stream's two directions a row takes
+        self.order, self._starts = self._by_flow()  # the rows of all streams, one stream after another
+        self._split_reused_ports()
+        first_rows = self.order[self._starts]
+        is_tcp = self.transport_of(first_rows) == CODES["TCP"]
+        by_appearance = np.argsort(first_rows + len(packets) * ~is_tcp)
+        self.first_rows = first_rows[by_appearance]
+        numbers = np.empty(len(first_rows) + 1, np.int32)
+        numbers[by_appearance + 1] = np.arange(1, len(numbers), dtype=np.int32)
+        self.codes = np.zeros(len(packets), np.int32)  # the stream's number plus one, or 0
+        self.codes[self.order] = numbers.take(np.cumsum(self._starts, dtype=np.int32))
+
+    def __len__(self) -> int:
+        return len(self.first_rows)
+
+    def transport_of(self, rows: Rows | slice) -> NDArray[np.uint8]:
+        """An ICMP error belongs to the stream that it is about."""
+        quoted = self._packets.quoted_transport[rows]
+        return np.where(quoted, quoted, self._packets.transport[rows])
+
+    def _by_flow(self) -> tuple[NDArray[np.int32], Mask]:
+        packets = self._packets
+        transport, is_error = self.transport_of(slice(None)), packets.quoted_transport != 0
+        is_tcp = transport == CODES["TCP"]
+        in_flow = (is_tcp | (transport == CODES["UDP"])) & (packets.has_ports | is_error)
+        in_flow &= ~packets.is_later_fragment()
+        rows = slice(None) if in_flow.all() else in_flow
+        src = np.where(is_error, packets.quoted_dst, packets.src) if is_error.any() else packets.src
+        kinds = is_tcp.view(np.uint8) + np.uint8(2) * (packets.ip_version == 6)
+        flows, self.reverse[rows] = flow_ids(
+            (src[rows], packets.dst[rows]), (packets.src_port[rows], packets.dst_port[rows]), kinds[rows]
+        )
+        order = grouped_order(flows)
+        starts = run_starts(flows.take(order))
+        return (order if in_flow.all() else np.flatnonzero(in_flow).take(order)).astype(np.int32), starts
+
+    def _split_reused_ports(self) -> None:
+        """A SYN opens a new connection unless it repeats the first sequence number of a live one."""
+        flags = self._packets.flags.take(self.order)
+        is_syn = flags & (SYN_BIT | ACK_BIT) == SYN_BIT
+        late = np.flatnonzero(is_syn & ~self._starts)
+        if not len(late):
+            return
+        boundaries = np.flatnonzero(is_syn | self._starts)
+        since = boundaries[np.searchsorted(boundaries, late) - 1]
+        known_at, base = self._first_sequence(since, self.reverse[self.order[late]], flags)
+        closings = np.append(np.flatnonzero(flags & (FIN_BIT | RST_BIT)), len(flags))
+        was_closed = closings[np.searchsorted(closings, since)] < late
+        self._starts[late] = (known_at < late) & (was_closed | (base != self._packets.seq[self.order[late]]))
+
+    def _first_sequence(
+        self, since: Rows, reverse: Mask, flags: NDArray[np.uint16]
+    ) -> tuple[Rows, NDArray[np.uint32]]:
+        """From each place in `order` on: where a direction's initial sequence number first shows, and the number."""
+        directions = self.reverse.take(self.order)
+        known_at = np.empty(len(since), np.intp)
+        for direction in False, True:
+            is_own = (directions == direction) & (flags & FLAGS_PRESENT != 0)
+            telling = np.append(np.flatnonzero(is_own | (flags & ACK_BIT != 0)), len(flags))
+            known_at[reverse == direction] = telling[np.searchsorted(telling, since[reverse == direction])]
+        rows = self.order.take(known_at, mode="clip")
+        own = self._packets.seq[rows] - (self._packets.flags[rows] & SYN_BIT == 0)
+        return known_at, np.where(self.reverse[rows] == reverse, own, self._packets.ack[rows] - np.uint32(1))
+
+    @cached_property
+    def initial_sequences(self) -> NDArray[np.uint32]:
+        """By stream code and direction: the number that relative sequence numbers count from."""
+        since = np.flatnonzero(self._starts)
+        flags, codes = self._packets.flags.take(self.order), self.codes[self.order[since]]
+        bases = np.zeros((len(self) + 1, 2), np.uint32)
+        for direction in 0, 1:
+            bases[codes, direction] = self._first_sequence(
+                since, np.full(len(since), bool(direction)), flags
+            )[1]
+        return bases
+
+    def retransmitted(self, segments: NDArray[np.int32]) -> Mask:
+        """For each row, whether it is one of `segments` (TCP data, as in `order`) that starts in bytes already passed."""
+        result = np.zeros(len(self.codes), np.bool_)
+        is_reverse = self.reverse.take(segments)
+        for rows in segments[is_reverse], segments[~is_reverse]:
+            if not len(rows):
+                continue
+            seq = self._packets.seq.take(rows)
+            steps = np.diff(seq, prepend=seq[:1]).view(np.int32).astype(np.int64)  # sequence numbers wrap
+            starts = np.flatnonzero(run_starts(self.codes.take(rows)) | (np.abs(steps) > _LONGEST_REWIND))
+            # Each run is lifted above the one before, so that one running maximum serves them all.
+            travel = np.add.reduceat(np.abs(steps), starts)
+            steps[starts] = travel + np.roll(travel, 1) + (1 << 32)
+            places = np.cumsum(steps)
+            passed = np.maximum.accumulate(places + self._packets.size.take(rows))
+            result[rows[1:][places[1:] < passed[:-1]]] = True
+        return result
