@@ -1,6 +1,7 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
 import io
+import os
 import signal
 import sys
 from typing import Annotated
@@ -46,6 +47,8 @@ def overview(
 
 
 def main() -> None:
+    # Our matrices are small: BLAS threads would only spin, on a host that others share.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:]
     commands = typer.main.get_group(app).commands
     if not arguments or arguments[0] not in (*commands, *_OWN_OPTIONS):

@@ -22,7 +22,8 @@ FILTER, GROUP, BACK = range(3)
 CMPS = tuple(cmp for cmp in COMPARISONS if cmp != "in")
 TRAIL_FEATURES = 4
 SESSION_FEATURES = 2 * len(KINDS) + 3
-LOG_STD_RANGE = (-3.5, 0.0)
+FIRST_FREQUENCY = 0.7  # where the Gaussian's mean starts: common terms, but not the commonest
+LOG_STD, LOG_STD_REACH = -1.7, 1.2
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,9 @@ class PaperPolicy(Policy):
             "agg_attr": Categorical(masked(agg_attr[:, None, :], aggregable), aggregating, given="agg"),
             "filter_attr": Categorical(masked(filter_attr, observations["splitting"]), filtering),
             "cmp": Categorical(masked(cmp[:, None, :], observations["cmps"]), filtering, given="filter_attr"),
-            "frequency": Gaussian(term[:, 0] + 0.7, (term[:, 1] - 1.2).clip(*LOG_STD_RANGE), filtering),
+            "frequency": Gaussian(
+                FIRST_FREQUENCY + term[:, 0], LOG_STD + LOG_STD_REACH * xp.tanh(term[:, 1]), filtering
+            ),
         }
         return Output(heads, dense(parameters, "critic", observations["state"])[:, 0])
 

@@ -30,7 +30,6 @@ def core_attributes(table: Table) -> tuple[str, ...]:
 class Spread:
     """How one attribute's values fall in a selection's sample."""
 
-    counts: NDArray[np.intp]  # by code
     total: int
     entropy: float  # in bits, with null as one more value
     distinct: int
@@ -56,7 +55,7 @@ def _spread(selection: Selection, attr: str) -> Spread:
     used = counts[counts > 0] if len(counts) > 4 * total else counts
     entropy = max(math.log2(total) - float(_N_LOG_N.take(used).sum()) / total, 0.0) if total else 0.0
     nulls = int(counts[NULL])
-    return Spread(counts, total, entropy, int(np.count_nonzero(used)) - (nulls > 0), nulls)
+    return Spread(total, entropy, int(np.count_nonzero(used)) - (nulls > 0), nulls)
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,11 @@ def follows_a_lead(c: Context) -> bool:
     return has_lead and c.attr in HOSTS | SERVICES and c.groups > c.groups_before and c.of is None
 
 
+@network_rule(FOR, "asks whether it worked", Group)
+def asks_for_outcome(c: Context) -> bool:
+    return bool(c.pinned & (HOSTS | MACS)) and c.attr in ("outcome", "event") and c.groups > c.groups_before
+
+
 @network_rule(FOR, "measures volume or fan-out", Group)
 def measures_traffic(c: Context) -> bool:
     is_fan_out = c.agg == "distinct" and c.of in HOSTS | PORTS and c.of != c.attr

@@ -1,0 +1,26 @@
+"""The tables that agents train on."""
+
+from collections.abc import Iterable, Iterator
+
+from atena_models.engine.selection import Selection
+from atena_models.scenarios import VIEWS, generate
+from atena_models.training.environment import Dataset
+
+# Benchmarks draw scenarios below this seed, and training never does.
+FIRST_TRAINING_SEED = 1_000_000
+
+
+def training_seeds(seed: int, count: int) -> range:
+    first = FIRST_TRAINING_SEED * (seed + 1)
+    return range(first, first + count)
+
+
+def view_for(seed: int) -> str:
+    """Two scenarios in three are seen as packets; the others in turn as the poorer views of logs."""
+    return VIEWS[seed // 3 % len(VIEWS)] if seed % 3 == 0 else VIEWS[0]
+
+
+def generated(seeds: Iterable[int], *, with_targets: bool = False) -> Iterator[Dataset]:
+    for seed in seeds:
+        scenario, view = generate(seed), view_for(seed)
+        yield Dataset(Selection.of(scenario.table(view)), scenario.truth(view) if with_targets else ())
