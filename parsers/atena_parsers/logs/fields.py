@@ -1,0 +1,145 @@
+"""One column of a log, and the small tools that turn its cells into attributes."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from atena_parsers.column import NULL, Column, Kind, Mask, unified
+from atena_parsers.logs.numbers import NO_NUMBER, counts
+from atena_parsers.logs.records import NULL_TEXTS, Comma, common_type
+from atena_parsers.text import printable
+
+_PADDING = " \t\n\0\u00a0\u3000"
+_WINDOWS, _WINDOW_ROWS = 8, 12
+_LONGEST_SAMPLE = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    name: str
+    cells: pa.ChunkedArray
+    comma: Comma = Comma.LIST
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """Some values from all over the column."""
+        cells = self.cells.drop_null() if 2 * self.cells.null_count > len(self.cells) else self.cells
+        step = max(_WINDOW_ROWS, len(cells) // _WINDOWS)
+        windows = [
+            chunk for start in range(0, len(cells), step) for chunk in cells[start:][:_WINDOW_ROWS].chunks
+        ]
+        texts = pa.chunked_array(windows, cells.type).cast(pa.string()).drop_null().to_pylist()
+        return [
+            short for text in texts if (short := text.strip(_PADDING)[:_LONGEST_SAMPLE]) not in NULL_TEXTS
+        ]
+
+    def looks(self, test: Callable[[str], bool], share: float = 0.5) -> bool:
+        """Whether that share of the values pass the test. A column with no values could be anything."""
+        return sum(map(test, self.sample)) >= share * len(self.sample)
+
+    @cached_property
+    def is_filled(self) -> Mask:
+        if self.cells.type != pa.string():
+            return np.asarray(self.cells.is_valid())
+        return ~np.asarray(pc.is_in(pc.utf8_trim(self.cells, _PADDING), pa.array([None, *NULL_TEXTS])))
+
+    @cached_property
+    def texts(self) -> Column:
+        """The cells as trimmed text, with null for each way to write "nothing"."""
+        column = Column.of(self.cells, Kind.LABEL)
+        typed = column.dictionary.values
+        texts = _composed(pc.utf8_trim(typed.cast(pa.string()), _PADDING))
+        texts = pc.if_else(pc.is_in(texts, pa.array(NULL_TEXTS)), None, texts)
+        return column if texts.equals(typed) else column.mapped(texts, Kind.LABEL)
+
+    @cached_property
+    def counts(self) -> Column:
+        return self.texts.mapped(counts(self.texts.dictionary.values, self.comma), Kind.NUMBER)
+
+    @property
+    def is_plain_digits(self) -> bool:
+        """A quick way to know that `counts` will lose nothing."""
+        texts = self.cells.cast(pa.string())
+        longest = pc.max(pc.binary_length(texts)).as_py() or 0
+        return longest < 16 and pc.all(pc.ascii_is_decimal(texts)).as_py() is not False
+
+    def complaint(self, is_read: Mask, wanted: str) -> list[str]:
+        """A warning about the filled cells that could not be read, if there are any."""
+        rows = np.flatnonzero(np.asarray(self.cells.is_valid()) & ~is_read)
+        if len(rows):
+            texts = pc.utf8_trim(self.cells.take(rows).cast(pa.string()), _PADDING)
+            says_none = pc.or_(pc.is_in(texts, pa.array(NULL_TEXTS)), pc.match_substring_regex(texts, _NONE))
+            rows = rows[~np.asarray(says_none)]
+        if not len(rows):
+            return []
+        count = "1 value is" if len(rows) == 1 else f"{len(rows):,} values are"
+        return [f"column {quoted(self.name)}: {count} not {wanted}, first {self.example(rows[0])}"]
+
+    def example(self, row: int) -> str:
+        return f"{quoted(str(self.cells[int(row)].as_py()))} in row {row + 1}"
+
+
+_NONE = NO_NUMBER.replace("|#n/a|#[a-z/0]+[!?]", "")
+
+
+def quoted(text: str) -> str:
+    return f"'{printable(text[:60])}'"
+
+
+def _composed(texts: pa.Array) -> pa.Array:
+    """An accent typed as a character of its own joins its letter, so that equal words are equal."""
+    if pc.all(pc.string_is_ascii(texts)).as_py() is not False:
+        return texts
+    has_marks = pc.match_substring_regex(texts, r"\p{M}").fill_null(False)
+    composed = [unicodedata.normalize("NFC", text) for text in texts.filter(has_marks).to_pylist()]
+    return pc.replace_with_mask(texts, has_marks, pa.array(composed, pa.string()))
+
+
+def merged(fields: Sequence[Field]) -> Field:
+    """In each row, the first of the fields that is filled."""
+    if len(fields) == 1:
+        return fields[0]
+    type = common_type(field.cells for field in fields)
+    cells = pc.coalesce(*(pc.if_else(field.is_filled, field.cells, None).cast(type) for field in fields))
+    return Field(" or ".join(field.name for field in fields), cells, fields[0].comma)
+
+
+def by_value(column: Column, read: Callable[[Any], str | None], kind: Kind = Kind.LABEL) -> Column:
+    """A text for each distinct value. Null stays null."""
+    values = column.dictionary.values.to_pylist()
+    return column.mapped(pa.array([None if v is None else read(v) for v in values], pa.string()), kind)
+
+
+def where(column: Column, test: Callable[[Any], object]) -> Mask:
+    """The rows whose value passes the test. Null does not."""
+    values = column.dictionary.values.to_pylist()
+    return np.array([value is not None and bool(test(value)) for value in values])[column.codes]
+
+
+def only(column: Column, rows: Mask) -> Column:
+    """The column with null outside the given rows."""
+    return Column(column.codes * rows, column.dictionary)
+
+
+def constant(text: str, rows: Mask) -> Column:
+    return Column.coded(rows.astype(np.int32), [text], Kind.LABEL)
+
+
+def first_of(columns: Sequence[Column]) -> Column:
+    """In each row, the first value that is not null."""
+    first, *others = unified(*columns)
+    codes = first.codes
+    for other in others:
+        codes = np.where(codes == NULL, other.codes, codes)
+    return Column(codes, first.dictionary)
+
+
+def integers(column: Column) -> np.typing.NDArray[np.int64]:
+    """Each row's number, with 0 for null."""
+    return np.asarray(column.dictionary.numbers[column.codes], np.int64)

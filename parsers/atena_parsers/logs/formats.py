@@ -1,0 +1,85 @@
+"""Tell a file's format by its content, and read it into records."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bs4.dammit import UnicodeDammit
+
+from atena_parsers.errors import AtenaError
+from atena_parsers.inputs import Input, Progress
+from atena_parsers.logs.columnar import read_parquet
+from atena_parsers.logs.delimited import has_directives, read_delimited, read_with_directives
+from atena_parsers.logs.json_records import is_json, read_json
+from atena_parsers.logs.key_values import is_key_values, read_key_values
+from atena_parsers.logs.limits import check_bytes, check_lines
+from atena_parsers.logs.records import Records, concatenated
+from atena_parsers.text import printable
+
+_HEAD_BYTES = 8192
+_CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_MOST_CONTROLS = 0.02  # random bytes have five times this share
+_NOT_LOGS = {
+    b"PK\x03\x04": "a zip archive or a workbook; unpack it, or save the sheet as CSV",
+    b"\xd0\xcf\x11\xe0": "an Office document; save the sheet as CSV",
+    b"ElfFile\0": "a Windows event log; export it as CSV or JSON",
+    b"\x0c\xa5": "an nfcapd file; export it with nfdump -o csv",
+    b"%PDF-": "a PDF document, not a capture or a table",
+}
+
+
+def read_records(inputs: Sequence[Input], progress: Progress) -> Records:
+    total = sum(source.size for source in inputs) or 1
+    parts: list[Records] = []
+    done = 0
+    for source in inputs:
+        size, name = source.size, printable(source.name)
+        try:
+            part = _read(source, _within(progress, done / total, size / total))
+        except AtenaError as error:
+            raise AtenaError(f"{name}: {error}") from None
+        parts.append(replace(part, warnings=tuple(f"{name}: {warning}" for warning in part.warnings)))
+        done += size
+    return concatenated(parts)
+
+
+def _within(progress: Progress, start: float, span: float) -> Progress:
+    return lambda share: progress(start + span * min(share, 1.0))
+
+
+def _read(source: Input, progress: Progress) -> Records:
+    check_bytes(source.size)
+    head = source.head(_HEAD_BYTES)
+    if head.startswith(b"PAR1"):
+        return read_parquet(source.file, progress)
+    _check_is_text(head)
+    data = _utf8_lines(source.file.read())
+    if not data or data.isspace():
+        raise AtenaError("the file is empty")
+    if is_json(data):
+        return read_json(data, progress)
+    check_lines(data)
+    if has_directives(data):
+        return read_with_directives(data, progress)
+    if is_key_values(data):
+        return read_key_values(data, progress)
+    return read_delimited(data, progress)
+
+
+def _check_is_text(head: bytes) -> None:
+    for magic, what in _NOT_LOGS.items():
+        if head.startswith(magic):
+            raise AtenaError(f"this is {what}")
+    text = _utf8_lines(head)
+    if len(_CONTROLS.findall(text)) > _MOST_CONTROLS * len(text) + 1:
+        raise AtenaError("unknown format: binary data that is neither a capture nor a table")
+
+
+def _utf8_lines(raw: bytes) -> bytes:
+    """The text as UTF-8, with one kind of line end."""
+    text = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
+    del raw
+    # `cat` leaves byte-order marks between files, and Windows Firewall pads its log with NULs.
+    data = text.replace("\ufeff", "").rstrip("\0\x1a").encode()
+    del text
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data

@@ -1,0 +1,207 @@
+"""JSON lines, and JSON arrays or indented objects.
+
+Arrow parses lines many times faster than Python, but is only told of keys and types that Python has seen
+and checked against the limits. A block that Arrow then refuses (a broken line, a key of two types) goes
+through Python.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+from pyarrow import json as arrow_json
+
+from atena_parsers.errors import AtenaError
+from atena_parsers.inputs import Progress
+from atena_parsers.logs.columnar import flat_records
+from atena_parsers.logs.limits import MAX_NESTING, check_lines, check_nesting, check_shape
+from atena_parsers.logs.records import Records, concatenated, records_of_rows, skipped
+
+_LINES, _DOCUMENT = "JSON lines", "JSON"
+_BLOCK_BYTES = 1 << 20
+_FIRST_LESSON = 100  # lines
+_OPENING = re.compile(rb'(?:\s*(?:#|//|```)[^\n]*\n){0,20}+\s*(\[\s*[{\]]|\{\s*["}])')
+_BETWEEN = re.compile(r"(?:[\s,\[\]]|(?:#|//|```)[^\n]*)*+")
+_SCALARS = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: pa.string(), type(None): pa.null()}
+
+
+def is_json(data: bytes) -> bool:
+    # `tail -c` and log rotation cut the first line short, so the second may be the first whole one.
+    second_line = data.find(b"\n", 0, _BLOCK_BYTES) + 1
+    return bool(_OPENING.match(data)) or (data.startswith(b'{"', second_line) and b'":' in data[:second_line])
+
+
+def read_json(data: bytes, progress: Progress) -> Records:
+    try:
+        records = _read_lines(data, progress) if _has_object_lines(data) else _read_document(data, progress)
+    except RecursionError:
+        check_nesting(MAX_NESTING + 1)
+    if not records.columns:
+        raise AtenaError(f"JSON with no records{''.join(f': {warning}' for warning in records.warnings[:1])}")
+    return records
+
+
+def _has_object_lines(data: bytes) -> bool:
+    lines = [line for line in data[:_BLOCK_BYTES].split(b"\n", 30)[:30] if line.strip()]
+    whole = sum(line.startswith(b"{") and line.rstrip().endswith(b"}") for line in lines)
+    return len(lines) > 1 and 3 * whole >= len(lines) and not data.startswith(b"[")
+
+
+def _read_lines(data: bytes, progress: Progress) -> Records:
+    check_lines(data)
+    shape = _Shape()
+    parts, malformed = [], []
+    start, line = 0, 1
+    while start < len(data):
+        end = data.find(b"\n", start + _BLOCK_BYTES) + 1 or len(data)
+        block = data[start:end]
+        part, broken = _read_block(block, shape)
+        parts.append(part)
+        malformed += [line + offset for offset in broken]
+        start, line = end, line + block.count(b"\n")
+        progress(start / len(data))
+    return replace(concatenated(parts), warnings=skipped(malformed, len(malformed), "not a JSON object"))
+
+
+def _read_block(block: bytes, shape: "_Shape") -> tuple[Records, list[int]]:
+    """The block's records, and the places of its broken lines."""
+    if not shape.keys:
+        for line in block.split(b"\n", _FIRST_LESSON)[:_FIRST_LESSON]:
+            shape.learn(_parsed(line) or {})
+    if records := shape.parse(block):
+        return records, []
+    lines = block.split(b"\n")
+    objects = [_parsed(line) for line in lines]
+    broken = [at for at, found in enumerate(objects) if found is None and lines[at].strip(b"\t \0")]
+    for found in objects:
+        shape.learn(found or {})
+    sound = b"\n".join(line for line, found in zip(lines, objects, strict=True) if found is not None)
+    rows = (_flat(found) for found in objects if found is not None)
+    return shape.parse(sound) or records_of_rows(rows, _LINES), broken
+
+
+def _parsed(line: bytes) -> dict[str, Any] | None:
+    with suppress(ValueError):
+        found = json.loads(line.decode().rstrip(", "), strict=False)
+        return found if isinstance(found, dict) else None
+    return None
+
+
+class _Shape:
+    """The keys and types seen so far, as nested dicts and one-item lists with Python types for leaves."""
+
+    def __init__(self) -> None:
+        self.keys: dict[str, Any] = {}
+        self._count = 0
+
+    def learn(self, record: dict[str, Any]) -> None:
+        self._merged(self.keys, record, 1)
+
+    def parse(self, block: bytes) -> Records | None:
+        """The block's records, if they all have this shape."""
+        # Arrow takes a bare `null` for a row, and can crash on it.
+        if not self.keys or not block.startswith(b"{") or b"\nnull" in block:
+            return None
+        with suppress(pa.ArrowException, UnicodeEncodeError):
+            table = arrow_json.read_json(
+                pa.BufferReader(block),
+                arrow_json.ReadOptions(use_threads=False, block_size=len(block) + 1),
+                arrow_json.ParseOptions(pa.schema(_arrow_type(self.keys)), unexpected_field_behavior="error"),
+            )
+            table.validate(full=True)
+            return flat_records(table, _LINES)
+        return None
+
+    def _merged(self, known: Any, value: Any, depth: int) -> Any:
+        kind = type(value)
+        if known is kind or value is None:
+            return known
+        check_nesting(depth)
+        if kind is dict:
+            known = known if isinstance(known, dict) else {}
+            for key, item in value.items():
+                if key not in known:
+                    self._count += 1
+                    check_shape(0, self._count)
+                known[key] = self._merged(known.get(key, type(None)), item, depth + 1)
+            return known
+        if kind is list:
+            known = known if isinstance(known, list) else [type(None)]
+            for item in value:
+                known[0] = self._merged(known[0], item, depth + 1)
+            return known
+        return kind if known is type(None) or (known is int and kind is float) else known
+
+
+def _arrow_type(shape: Any) -> pa.DataType:
+    if isinstance(shape, dict):
+        return pa.struct([(key, _arrow_type(item)) for key, item in shape.items()])
+    return pa.list_(_arrow_type(shape[0])) if isinstance(shape, list) else _SCALARS[shape]
+
+
+def _flat(record: dict[str, Any]) -> dict[str, str]:
+    """One record as `flat_records` would give it."""
+    row: dict[str, str] = {}
+
+    def add(name: str, value: Any, depth: int) -> None:
+        if isinstance(value, dict):
+            check_nesting(depth)
+            for key, item in value.items():
+                add(f"{name}.{key}", item, depth + 1)
+        elif isinstance(value, list):
+            check_nesting(depth)
+            for item in value:
+                add(name, item, depth + 1)
+        elif value is not None:
+            text = value if isinstance(value, str) else str(value).lower().removesuffix(".0")
+            row[name] = f"{row[name]},{text}" if name in row else text
+
+    for key, value in record.items():
+        add(key, value, 2)
+    names = (" ".join(name.encode(errors="replace").decode().split()) or "column1" for name in row)
+    return dict(zip(names, row.values(), strict=True))
+
+
+def _read_document(data: bytes, progress: Progress) -> Records:
+    text = data.decode()
+    damage: list[str] = []
+    records = records_of_rows(map(_flat, _objects(text, damage, progress)), _DOCUMENT)
+    return replace(records, warnings=tuple(damage))
+
+
+def _objects(text: str, damage: list[str], progress: Progress) -> Iterator[dict[str, Any]]:
+    """The objects in an array, or one after another, up to any damage."""
+    decoder = json.JSONDecoder(strict=False)
+    start, count = _next_value(text, 0), 0
+    while start < len(text):
+        try:
+            found, end = decoder.raw_decode(text, start)
+        except ValueError:
+            found = None
+        if not isinstance(found, dict):
+            line = text.count("\n", 0, start) + 1
+            damage.append(f"the record at line {line} is not a JSON object; skipped it and all that follows")
+            return
+        is_first, start = not count, _next_value(text, end)
+        yield from _unwrapped(found) if is_first and start == len(text) else [found]
+        count += 1
+        if count % 4096 == 0:
+            progress(start / len(text))
+
+
+def _next_value(text: str, start: int) -> int:
+    found = _BETWEEN.match(text, start)
+    return found.end() if found else start
+
+
+def _unwrapped(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """An export may be one object around its rows: {"Records": [...]}, {"hits": {"hits": [...]}}."""
+    holders = [document, *(value for value in document.values() if isinstance(value, dict))]
+    lists = [value for holder in holders for value in holder.values() if isinstance(value, list)]
+    rows = max(lists, key=len, default=[])
+    is_wrapper = len(document) <= 5 and rows and all(isinstance(row, dict) for row in rows)
+    return rows if is_wrapper else [document]

@@ -1,0 +1,141 @@
+"""Where the table starts in a delimited text, and what its columns are called."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+from statistics import median
+
+import clevercsv
+
+from atena_parsers.errors import AtenaError
+from atena_parsers.logs import looks
+from atena_parsers.logs.aliases import is_alias
+from atena_parsers.logs.limits import check_shape
+from atena_parsers.logs.records import unnamed
+
+_SAMPLE_BYTES = 128_000  # below the csv module's limit for one cell
+_SAMPLE_ROWS = 200
+_DIALECT_LINES = 40
+_DIALECT_CHARACTERS = 20_000
+_NOT_A_TABLE = "unknown format: text that is not a table (CSV, TSV, JSON, Zeek, #Fields or key=value)"
+
+# CloudWatch hands out flow logs in the default format with no header, at times after a timestamp.
+_AWS_FIELDS = (
+    "version account-id interface-id srcaddr dstaddr srcport dstport protocol packets bytes start end "
+    "action log-status"
+)
+_AWS_ROW = re.compile(r"(\S+ )?\d \S+ eni-\S+( \S+){10} (OK|NODATA|SKIPDATA)")
+
+
+@dataclass(frozen=True)
+class Layout:
+    delimiter: str
+    names: list[str]  # as typed: some may be empty
+    first_line: int  # how many lines stand above the first row
+    header: bytes = b""  # the line of names, which `cat` repeats
+    quotes: bool = True
+
+
+@dataclass(frozen=True)
+class _Row:
+    cells: list[str]
+    start: int
+    end: int
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+    @property
+    def aliases(self) -> int:
+        return sum(map(is_alias, set(self.cells)))
+
+    @property
+    def is_data(self) -> bool:
+        """A name may be a year, but it is no address or time, and not every name is a number."""
+        return any(looks.is_ip(cell) or looks.is_time(cell) for cell in self.filled) or all(
+            map(looks.is_number, self.filled)
+        )
+
+
+def find_layout(data: bytes) -> Layout:
+    head = data[:_SAMPLE_BYTES]
+    if len(data) > _SAMPLE_BYTES:
+        head = head[: head.rfind(b"\n") + 1] or head
+    text = head.decode(errors="ignore").replace("\0", "")
+    delimiter = _delimiter(text)
+    reader = csv.reader(io.StringIO(text.replace(" \n", "\n")), delimiter=delimiter, skipinitialspace=True)
+    rows, start = [], 0
+    for cells in islice(reader, _SAMPLE_ROWS):
+        check_shape(0, len(cells))
+        rows.append(_Row([cell.strip() for cell in cells], start, reader.line_num))
+        start = reader.line_num
+    rows = [row for row in rows if row.filled]
+    if not rows:
+        raise AtenaError(_NOT_A_TABLE)
+    width = Counter(len(row.cells) for row in _wide(rows)).most_common(1)[0][0]
+    top = _top_row(rows, width)
+    body = [row for row in rows if row.start > top.start]
+    if not _is_table(top, body, width, delimiter):
+        raise AtenaError(_NOT_A_TABLE)
+    if top.is_data:
+        return Layout(delimiter, _unwritten_names(top), 0)
+    header = b"\n".join(head.split(b"\n")[top.start : top.end])
+    return Layout(delimiter, _fitted_names(top, body, width), top.end, header)
+
+
+def _delimiter(text: str) -> str:
+    lines = [line for line in text.split("\n") if line.strip()][:_DIALECT_LINES]
+    sample = "\n".join(lines)
+    if len(sample) > _DIALECT_CHARACTERS:
+        sample = sample[:_DIALECT_CHARACTERS].rsplit("\n", 1)[0]
+    dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
+    delimiter = dialect and dialect.delimiter
+    return delimiter if delimiter in (",", ";", "\t", "|") else " "
+
+
+def _wide(rows: list[_Row]) -> list[_Row]:
+    return [row for row in rows if len(row.filled) > 1] or rows
+
+
+def _top_row(rows: list[_Row], width: int) -> _Row:
+    """The header or, where there is none, the first row. Titles and group names fill fewer cells."""
+    usual = median(len(row.filled) for row in _wide(rows))
+    full = [row for row in rows if len(row.cells) >= width - 1 and len(row.filled) > usual / 2] or rows
+    first_data = next((row for row in full if row.is_data), rows[-1])
+    named = max((row for row in rows if row.start <= first_data.start), key=lambda row: row.aliases)
+    if named.aliases >= 3 and not named.is_data:
+        return named
+    return next((row for row in full if len(row.cells) >= width), full[0]) if full[0].is_data else full[0]
+
+
+def _is_table(top: _Row, body: list[_Row], width: int, delimiter: str) -> bool:
+    if top.aliases >= 3 and 2 * top.aliases > len(top.cells) * (delimiter == " "):
+        return True
+    if width == 1 or delimiter == " ":
+        # Any text splits at spaces, so only a column of values tells a table from prose.
+        even = [row.cells for row in ([top] if top.is_data else []) + body if len(row.cells) == width]
+        has_values = any(all(map(looks.is_value, column)) for column in zip(*even, strict=True))
+        return has_values and len(even) >= 0.8 * len(body) and abs(len(top.cells) - width) <= (width > 1)
+    is_sentence = median(len(cell.split()) for cell in top.filled) > 4 or top.filled[-1][-1] in "!{"
+    even_rows = sum(len(row.cells) == width for row in body)
+    return not is_sentence and len(top.cells) > 1 and 2 * even_rows >= len(_wide(body))
+
+
+def _unwritten_names(row: _Row) -> list[str]:
+    if found := _AWS_ROW.fullmatch(" ".join(row.cells)):
+        return ["timestamp"] * bool(found[1]) + _AWS_FIELDS.split()
+    return [unnamed(position) for position in range(len(row.cells))]
+
+
+def _fitted_names(header: _Row, body: list[_Row], width: int) -> list[str]:
+    """The names, allowing for a separator at the end of only the header or only the rows."""
+    names = header.cells
+    if len(names) > width and not any(names[width:]):
+        return names[:width]
+    if len(names) < width and not any(any(row.cells[len(names) :]) for row in body):
+        return names + [""] * (width - len(names))
+    return names

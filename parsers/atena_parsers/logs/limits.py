@@ -1,0 +1,37 @@
+"""The most that a log may hold. Each limit is far above real use, and bounds time or memory."""
+
+from atena_parsers.errors import AtenaError
+
+MAX_BYTES = 4 << 30
+MAX_ROWS = 100_000_000
+MAX_COLUMNS = 4_000
+MAX_CELLS = 2_000_000_000
+MAX_LINE_BYTES = 8 << 20
+MAX_NESTING = 64
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise AtenaError(f"larger than the limit of {MAX_BYTES >> 30} GiB for one log; split it first")
+
+
+def check_shape(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise AtenaError(f"more than the limit of {MAX_COLUMNS:,} columns")
+    if rows > MAX_ROWS or rows * columns > MAX_CELLS:
+        raise AtenaError(f"more than the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells")
+
+
+def check_nesting(depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise AtenaError(f"nested deeper than the limit of {MAX_NESTING} levels")
+
+
+def check_lines(data: bytes) -> None:
+    start = 0
+    while start + MAX_LINE_BYTES < len(data):
+        end = data.rfind(b"\n", start, start + MAX_LINE_BYTES + 1)
+        if end < 0:
+            line = data.count(b"\n", 0, start) + 1
+            raise AtenaError(f"line {line} is longer than the limit of {MAX_LINE_BYTES >> 20} MiB")
+        start = end + 1

@@ -1,0 +1,85 @@
+"""Repairs for delimited text that its writer left ambiguous. Each keeps every line on its line number."""
+
+import re
+
+from atena_parsers.logs import looks
+from atena_parsers.logs.layout import Layout
+
+
+def single_spaced(data: bytes) -> bytes:
+    """Aligned columns, with one space between cells."""
+    if not any(padding in data for padding in (b"  ", b" \n", b"\n ")) and data.strip(b" ") == data:
+        return data
+    squeezed = re.sub(rb'("[^"\n]*")|( ) +', rb"\1\2", data)
+    return squeezed.replace(b" \n", b"\n").replace(b"\n ", b"\n").strip(b" ")
+
+
+def may_hold_stray_quotes(data: bytes, layout: Layout, rows: int) -> bool:
+    """A quote that nothing closes swallows the rows below it, or the end of the last one."""
+    if b'"' not in data:
+        return False
+    if layout.delimiter == "\t" and not layout.header.startswith(b'"'):
+        return True
+    last_line = data[data.rfind(b"\n", 0, -1) + 1 :]
+    return data.count(b"\n", 0, -1) + 1 > rows or last_line.count(b'"') % 2 == 1
+
+
+def mended(data: bytes, layout: Layout, malformed: list[str]) -> bytes:
+    regrouped = {row.encode(): line for row in malformed if (line := _regrouped(row, layout))}
+    if regrouped:
+        data = b"\n".join(regrouped.get(line, line) for line in data.split(b"\n"))
+    return _requoted(data, layout) if b'"' in data else data
+
+
+def _quoted(cell: bytes) -> bytes:
+    return b'"' + cell.replace(b'"', b'""') + b'"'
+
+
+def _requoted(data: bytes, layout: Layout) -> bytes:
+    """Make plain text of each quote that opens a cell and does not close it."""
+    mark = re.escape(layout.delimiter.encode())
+    sound = rb'"(?:[^"]++|"")*+"(?= *(?:%b|\n|\Z))' % mark
+    plain = rb'(?!")[^%b\n]*+' % mark
+    # Older Wireshark quotes every cell, and leaves the quotes inside one bare or after a backslash.
+    loose = (
+        rb'"(?P<loose>[^\n]{0,4000}?)"(?=%b"|\n|\Z)' % mark
+        if layout.header[:1] == b'"'
+        else rb"(?P<loose>(?!))"
+    )
+    cells = re.compile(
+        rb'(?P<fine>(?:(?:%b|%b)(?: *[%b\n]|\Z))*+)(?:%b|(?P<stray>"[^%b\n]*+))?'
+        % (sound, plain, mark, loose, mark)
+    )
+
+    def repair(found: re.Match[bytes]) -> bytes:
+        if found["loose"] is not None:
+            return found["fine"] + _quoted(found["loose"].replace(b'\\"', b'"'))
+        return found["fine"] + (_quoted(found["stray"]) if found["stray"] else b"")
+
+    return cells.sub(repair, data)
+
+
+def _regrouped(row: str, layout: Layout) -> bytes | None:
+    """Unquoted tshark output has commas inside Info, and between the two IP headers of a tunnel or error."""
+    names = [name.lower() for name in layout.names]
+    cells = row.split(layout.delimiter)
+    for headers in (2, 1):
+        spans = [headers if name.startswith("ip.") else 1 for name in names]
+        if "_ws.col.info" in names:
+            spans[names.index("_ws.col.info")] += max(0, len(cells) - sum(spans))
+        if sum(spans) != len(cells) or len(cells) == len(names) or row.startswith('"'):
+            continue
+        remaining = iter(cells)
+        groups = [[next(remaining) for _ in range(span)] for span in spans]
+        addresses = [
+            c for name, group in zip(names, groups, strict=True) if name in _ADDRESSES for c in group
+        ]
+        if all(looks.is_ip(cell) or (headers == 1 and not cell) for cell in addresses) and (
+            addresses or headers == 1
+        ):
+            mark = layout.delimiter
+            return mark.encode().join(_quoted(mark.join(group).encode()) for group in groups)
+    return None
+
+
+_ADDRESSES = ("ip.src", "ip.dst")

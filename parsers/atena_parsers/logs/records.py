@@ -1,0 +1,117 @@
+"""Named columns of cells as a file holds them, before any of them has a meaning."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from functools import cache
+
+import pyarrow as pa
+
+from atena_parsers.logs.limits import check_shape
+
+NULL_TEXTS = ("", "-", "(empty)")
+LISTED_LINES = 10
+
+
+class Comma(Enum):
+    """What a comma between digits most likely means in a file."""
+
+    LIST = "list"
+    THOUSANDS = "thousands"
+    DECIMAL = "decimal"
+
+
+@dataclass(frozen=True)
+class Records:
+    size: int
+    columns: Mapping[str, pa.ChunkedArray]  # text, numbers, booleans or times; nothing nested
+    format: str
+    warnings: tuple[str, ...] = ()
+    comma: Comma = Comma.LIST
+    zone: str = ""  # of a separate date and time, where the format defines it
+
+
+def unnamed(position: int) -> str:
+    return f"column{position + 1}"
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Trimmed names, with one made up for each that is missing or repeated."""
+    taken: dict[str, None] = {}
+    for position, typed in enumerate(names):
+        name = " ".join(typed.split()) or unnamed(position)
+        while name in taken:
+            name += f".{position + 1}"
+        taken[name] = None
+    return list(taken)
+
+
+def skipped(lines: Sequence[int], count: int, cause: str) -> tuple[str, ...]:
+    """The warning for `count` malformed rows, of which `lines` are the first, if there are any."""
+    if not count:
+        return ()
+    listed = ", ".join(map(str, lines[:LISTED_LINES])) + (", ..." if count > LISTED_LINES else "")
+    plural = "s" if count > 1 else ""
+    return (f"skipped {count:,} malformed row{plural} ({cause}) at line{plural} {listed}",)
+
+
+def records_of_rows(rows: Iterable[Mapping[str, str]], format: str) -> Records:
+    """Records of rows that each name their own cells."""
+    cells: dict[str, list[str | None]] = {}
+    size = 0
+    for size, row in enumerate(rows, 1):
+        for name, text in row.items():
+            if name not in cells:
+                check_shape(size, len(cells) + 1)
+                cells[name] = []
+            column = cells[name]
+            if len(column) < size - 1:
+                column.extend([None] * (size - 1 - len(column)))
+            column.append(text)
+    check_shape(size, len(cells))
+    columns = {
+        name: pa.chunked_array([text_array(column), pa.nulls(size - len(column), pa.string())])
+        for name, column in cells.items()
+    }
+    return Records(size, columns, format)
+
+
+def text_array(texts: Sequence[str | None]) -> pa.Array:
+    try:
+        return pa.array(texts, pa.string())
+    except UnicodeEncodeError:  # JSON and Python allow half a surrogate pair; Arrow does not
+        return pa.array([text and text.encode(errors="backslashreplace") for text in texts], pa.string())
+
+
+def concatenated(parts: Sequence[Records]) -> Records:
+    """The rows of all parts, under the columns of any."""
+    if len(parts) == 1:
+        return parts[0]
+    names = list(dict.fromkeys(name for part in parts for name in part.columns))
+    size = sum(part.size for part in parts)
+    check_shape(size, len(names))
+    longest = max(part.size for part in parts)
+    nulls = cache(lambda type: pa.nulls(longest, type))  # shared, so that a rare column costs no memory
+    columns = {}
+    for name in names:
+        type = common_type(part.columns[name] for part in parts if name in part.columns)
+        chunks = []
+        for part in parts:
+            cells = part.columns.get(name)
+            is_empty = cells is None or cells.null_count == part.size
+            chunks += [nulls(type)[: part.size]] if is_empty else part.columns[name].cast(type).chunks
+        columns[name] = pa.chunked_array(chunks, type)
+    return Records(
+        size,
+        columns,
+        ", ".join(dict.fromkeys(part.format for part in parts)),
+        tuple(warning for part in parts for warning in part.warnings),
+        parts[0].comma,
+        parts[0].zone if len({part.zone for part in parts}) == 1 else "",
+    )
+
+
+def common_type(columns: Iterable[pa.ChunkedArray]) -> pa.DataType:
+    """The type that all the columns have, or else text, which any cell can be read from."""
+    types = {cells.type for cells in columns if cells.null_count < len(cells)}
+    return types.pop() if len(types) == 1 else pa.string()

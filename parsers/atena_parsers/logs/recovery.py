@@ -1,0 +1,98 @@
+"""What a Wireshark export leaves out of a row, recovered from the rows around it. Nothing is guessed."""
+
+import numpy as np
+import pyarrow as pa
+
+from atena_parsers import events
+from atena_parsers.column import NULL, Codes, Column, Kind, Mask
+from atena_parsers.grouping import factorize, grouped_order
+from atena_parsers.logs.fields import first_of, integers, only, where
+from atena_parsers.logs.summaries import Summaries
+
+# Wireshark knows these by their port, so the side that serves has it.
+_SERVICE_PORTS = {"DNS": 53, "MDNS": 5353, "LLMNR": 5355}
+_ANSWERS = (events.DNS_RESPONSE, events.NXDOMAIN, events.DNS_ERROR)
+_CLOSINGS = (events.FIN, events.RST)
+
+
+def arp_addresses(summaries: Summaries, macs: tuple[Column, Column]) -> tuple[Column, Column]:
+    """ARP's sender and target. A reply's target is whoever last spoke for the MAC address it is sent to."""
+    target, asker, owner, announcer = map(summaries.arp, ("target", "asker", "owner", "announcer"))
+    unspecified = Column.coded((target.codes != NULL).astype(np.int32), ["0.0.0.0"], Kind.ADDRESS)
+    senders = first_of([asker, owner, announcer, unspecified])
+    rows = np.flatnonzero(senders.codes)
+    sources, destinations = (column.take(rows).to_arrow().to_pylist() for column in macs)
+    latest: dict[str | None, int] = {}
+    replied = np.zeros(len(senders), np.int32)
+    for row, source, destination in zip(rows, sources, destinations, strict=True):
+        if destination is not None:
+            replied[row] = latest.get(destination, NULL)
+        if owner.codes[row] == NULL:
+            latest[source] = senders.codes[row]
+    return senders, first_of([target, announcer, Column(replied, senders.dictionary)])
+
+
+def service_ports(protocol: Column, event: Column) -> tuple[Column, Column]:
+    """The source port of each name server's answer, and the destination port of each question."""
+    names = protocol.dictionary.values.to_pylist()
+    ports = protocol.mapped(pa.array([_SERVICE_PORTS.get(name) for name in names], pa.int64()), Kind.NUMBER)
+    return only(ports, where(event, _ANSWERS.__contains__)), only(
+        ports, where(event, events.DNS_QUERY.__eq__)
+    )
+
+
+def connection_ports(
+    hosts: tuple[Column, ...], ports: tuple[Column, ...], is_tcp: Mask, event: Column
+) -> tuple[Column, Column]:
+    """Ports for TLS, HTTP and other rows whose Info has none.
+
+    Such a row belongs to one of the connections that are open between its two hosts. It gets each port
+    that all of those agree on.
+    """
+    src, dst = (end.codes.astype(np.int64) for end in hosts)
+    is_reversed = src > dst
+    pairs = factorize(np.minimum(src, dst) << 32 | np.maximum(src, dst))[0]
+    has_ports = (ports[0].codes != NULL) & (ports[1].codes != NULL)
+    is_tcp = is_tcp & (src != dst)
+    known, wanted = np.flatnonzero(is_tcp & has_ports), np.flatnonzero(is_tcp & ~has_ports)
+    src_port, dst_port = (integers(end)[known] for end in ports)
+    low, high = np.where(is_reversed[known], [dst_port, src_port], [src_port, dst_port])
+    connections, keys = factorize(pairs[known].astype(np.int64) << 32 | low << 16 | high)
+    starts, ends = _lifetimes(connections, len(keys), known, event)
+
+    # Sweep each pair's rows in order, with running totals over its open connections.
+    places = np.concatenate([starts, wanted, ends])
+    order = np.argsort(
+        np.concatenate([keys >> 32, pairs[wanted], keys >> 32]) << 32 | places + 1, kind="stable"
+    )
+    at_wanted = np.argsort(order)[len(keys) : len(keys) + len(wanted)]
+
+    def total(values: np.typing.NDArray[np.int64]) -> np.typing.NDArray[np.int64]:
+        return np.cumsum(np.concatenate([values, np.zeros(len(wanted), np.int64), -values])[order])[at_wanted]
+
+    count = total(np.ones(len(keys), np.int64))
+    agreed = []
+    for port in (keys >> 16 & 0xFFFF, keys & 0xFFFF):
+        mean = total(port) // np.maximum(count, 1)
+        is_same = (count > 0) & (total(port) == mean * count) & (total(port**2) == mean**2 * count)
+        agreed.append(np.where(is_same, mean, -1))
+    found = np.full((2, len(src)), -1, np.int64)
+    found[:, wanted] = np.where(is_reversed[wanted], agreed[::-1], agreed)
+    first, second = (Column.of(pa.array(side, mask=side < 0), Kind.NUMBER) for side in found)
+    return first, second
+
+
+def _lifetimes(
+    connections: Codes, count: int, rows: np.typing.NDArray[np.intp], event: Column
+) -> tuple[np.typing.NDArray[np.int64], np.typing.NDArray[np.int64]]:
+    """The first and last row of each connection. One that is not seen to open or close runs past the file."""
+    order = grouped_order(connections)
+    bounds = np.searchsorted(connections[order], np.arange(count + 1))
+    first, last = rows[order[bounds[:-1]]], rows[order[bounds[1:] - 1]]
+
+    def seen(*names: str) -> Mask:
+        return np.bincount(connections[where(event, names.__contains__)[rows]], minlength=count) > 0
+
+    starts = np.where(where(event, (events.SYN, events.SYN_ACK).__contains__)[first], first, -1)
+    is_over = seen(*_CLOSINGS) | ~seen(events.ACK, events.DATA, events.SYN_ACK)
+    return starts, np.where(is_over, last, len(event))

@@ -1,0 +1,134 @@
+"""What Wireshark's Info column tells about a packet."""
+
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from atena_parsers import events
+from atena_parsers.column import Column, Kind
+from atena_parsers.logs.endpoints import port_numbers
+from atena_parsers.logs.fields import by_value, first_of, only, where
+from atena_parsers.logs.flags import flag_bits
+
+_NOTES = r"^(?:\[[^\]]*\] *)*"  # [TCP Retransmission]
+_PORT = r"[\w.-]+(?: ?\(\d+\))?"
+# The arrow as Wireshark writes it, as older versions escape it, and as a wrong encoding leaves it.
+_ARROW = r" *(?:→|->|>|\\342\\206\\222|\\xe2\\x86\\x92|â†’|\?+|\x{FFFD}+) *"
+_SEGMENT = rf"{_NOTES}(?P<src>{_PORT}){_ARROW}(?P<dst>{_PORT}) +(?:\[(?P<flags>[^\]]*)\]|(?:\[.*\] )?Len=)"
+_QUERY = r"Standard query(?: 0x[0-9a-f]+)?"
+_RESPONSE = r"Standard query response(?: 0x[0-9a-f]+)?,?"
+_DNS_FAILURES = "Server failure|Refused|Format error|Not implemented"
+_FTP_AND_MAIL = "^(?:Request|C): (?P<word>[A-Za-z]{3,4})(?: |$)", r"^(?:Response|S): (?P<word>\d{3})"
+_HTTP = rf"{_NOTES}(?P<word>[A-Z]{{3,9}}) \S+ HTTP/1", rf"{_NOTES}HTTP/1\.[01] (?P<word>\d{{3}})"
+_NAME = (
+    rf"^(?:(?:{_RESPONSE}(?: No such name| (?:{_DNS_FAILURES}))?|{_QUERY}) +[A-Z][A-Z0-9]* |.*\(SNI=)"
+    r"(?P<name>[^ ,)]+)"
+)
+# The first that matches counts.
+_EVENTS = {
+    events.ECHO_REQUEST: r"^Echo \(ping\) request",
+    events.ECHO_REPLY: r"^Echo \(ping\) reply",
+    events.UNREACHABLE: "^Destination [Uu]nreachable",
+    events.TIME_EXCEEDED: "^Time(-to-live)? [Ee]xceeded",
+    events.REDIRECT: "^Redirect",
+    events.TIMESTAMP_REQUEST: "^Timestamp request",
+    events.TIMESTAMP_REPLY: "^Timestamp reply",
+    events.ROUTER_SOLICITATION: "^Router [Ss]olicitation",
+    events.ROUTER_ADVERTISEMENT: "^Router [Aa]dvertisement",
+    events.NEIGHBOR_SOLICITATION: "^Neighbor Solicitation",
+    events.NEIGHBOR_ADVERTISEMENT: "^Neighbor Advertisement",
+    events.ARP_REPLY: r"^([\d.]+ is at |Gratuitous ARP .*\(Reply\))",
+    events.ARP_REQUEST: "^(Who has |ARP Announcement|Gratuitous ARP)",
+    events.NXDOMAIN: f"^{_RESPONSE} No such name",
+    events.DNS_ERROR: f"^{_RESPONSE} ({_DNS_FAILURES})",
+    events.DNS_RESPONSE: f"^{_RESPONSE}",
+    events.DNS_QUERY: f"^{_QUERY}",
+    events.QUIC_INITIAL: "^Initial, ",
+    events.TLS_CLIENT_HELLO: f"{_NOTES}(, )?Client Hello",
+    events.TLS_SERVER_HELLO: f"{_NOTES}(, )?(Server Hello($|,)|Hello Retry Request)",
+    events.TLS_ALERT: f"{_NOTES}(Encrypted )?Alert",
+    events.SSH_BANNER: r"^(Client|Server):? Protocol",
+    events.FRAGMENT: "^(Fragmented IP protocol|IPv6 fragment)",
+}
+_ARP = (
+    r"^(?:Who has (?P<target>[\d.]+)\? +(?:Tell (?P<asker>[\d.]+)|\(ARP Probe\))|(?P<owner>[\d.]+) is at "
+    r"(?P<mac>\S+)|(?:ARP Announcement|Gratuitous ARP) for (?P<announcer>[\d.]+))"
+)
+
+
+class Summaries:
+    """Each part is found once for each distinct summary."""
+
+    def __init__(self, info: Column) -> None:
+        self._info = info
+        self._texts = info.dictionary.values
+
+    @cached_property
+    def _segments(self) -> pa.StructArray:
+        return pc.extract_regex(self._texts, _SEGMENT)
+
+    @cached_property
+    def _others(self) -> Column:
+        """The summaries that name no ports: in most captures, the lesser part."""
+        return self._info.mapped(pc.if_else(self._segments.is_valid(), None, self._texts), Kind.PROSE)
+
+    @cached_property
+    def _arp(self) -> pa.StructArray:
+        return pc.extract_regex(self._others.dictionary.values, _ARP)
+
+    def port(self, side: str) -> Column:
+        texts = self._info.mapped(pc.struct_field(self._segments, side), Kind.LABEL)
+        return texts.mapped(port_numbers(texts.dictionary.values), Kind.NUMBER)
+
+    def arp(self, part: str) -> Column:
+        return self._others.mapped(_part(self._arp, part), Kind.ADDRESS)
+
+    def transport(self) -> Column:
+        has_flags = pc.not_equal(pc.struct_field(self._segments, "flags"), "")
+        return self._info.mapped(pc.if_else(has_flags, events.TCP, events.UDP), Kind.LABEL)
+
+    def name(self) -> Column:
+        return self._extracted(_NAME, "name")
+
+    def event(self, protocol: Column) -> Column:
+        found = [self._tcp_event(), self._fixed_event()]
+        found += [by_value(self._extracted(form, "word"), _message("HTTP")) for form in _HTTP]
+        for name in ("FTP", "SMTP"):
+            if (rows := where(protocol, name.__eq__)).any():
+                words = (self._extracted(form, "word") for form in _FTP_AND_MAIL)
+                found += [only(by_value(word, _message(name)), rows) for word in words]
+        return first_of(found)
+
+    def _extracted(self, pattern: str, part: str) -> Column:
+        found = pc.extract_regex(self._others.dictionary.values, pattern)
+        return self._others.mapped(_part(found, part), Kind.LABEL)
+
+    def _tcp_event(self) -> Column:
+        flags = self._info.mapped(_part(self._segments, "flags"), Kind.LABEL)
+        has_data = np.asarray(pc.match_substring_regex(self._texts, " Len=[1-9]").fill_null(False))
+        bare, loaded = (
+            by_value(flags, lambda text, data=data: events.of_tcp_flags(flag_bits(text) or 0, data))  # type: ignore[misc]
+            for data in (False, True)
+        )
+        return first_of([only(loaded, has_data[self._info.codes]), bare])
+
+    def _fixed_event(self) -> Column:
+        texts = self._others.dictionary.values
+        codes = np.zeros(len(texts), np.int32)
+        left = np.flatnonzero(pc.match_substring_regex(texts, "|".join(_EVENTS.values())).fill_null(False))
+        for code, pattern in enumerate(_EVENTS.values(), 1):
+            matches = np.asarray(pc.match_substring_regex(texts.take(left), pattern))
+            codes[left[matches]] = code
+            left = left[~matches]
+        return Column.coded(codes[self._others.codes], list(_EVENTS), Kind.LABEL)
+
+
+def _part(found: pa.StructArray, name: str) -> pa.Array:
+    texts = pc.struct_field(found, name)
+    return pc.if_else(pc.equal(texts, ""), None, texts)
+
+
+def _message(protocol: str):  # type: ignore[no-untyped-def]
+    return lambda word: events.message(protocol, word.upper())
