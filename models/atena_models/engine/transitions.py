@@ -1,7 +1,7 @@
 """What each operation makes of a display."""
 
 from atena_models.engine.display import Display
-from atena_models.engine.display_filter import condition_of
+from atena_models.engine.display_filter import narrowed
 from atena_models.engine.operations import Back, Facet, Filter, Group, Neighbors, Open, Operation, Where
 from atena_models.engine.terms import canonical
 from atena_parsers.column import Kind
@@ -35,7 +35,7 @@ def applied(display: Display, operation: Operation) -> Display:
         case Filter():
             return Display(display.selection.where(operation), display.grouping)
         case Where(expression):
-            return Display(display.selection.where(condition_of(display.table, expression)), display.grouping)
+            return Display(narrowed(display.selection, expression), display.grouping)
         case Group():
             return Display(display.selection, display.grouping.stacked(operation))
         case Open(index):

@@ -17,6 +17,7 @@ from atena_parsers.table import Table
 
 Spelling = Callable[[Token], str]
 _LONGEST_SHOWN_LIST = 80
+MAX_RANGES = 100
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,8 @@ def _checked(table: Table, attr: str, cmp: str, value: Token, spelling: Spelling
 
 
 def _member(table: Table, attr: str, test: Test, spelling: Spelling) -> Condition:
+    if len(test.ranges) > MAX_RANGES:
+        raise test.ranges[MAX_RANGES][0].error(f"a set may have at most {MAX_RANGES} ranges")
     terms = [str(_checked(table, attr, "==", value, spelling).term) for value in test.values]
     parts: list[Condition] = [among(attr, terms, test.text)] if terms else []
     for low, high in test.ranges:

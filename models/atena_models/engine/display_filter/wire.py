@@ -1,0 +1,168 @@
+"""What Wireshark sees in a capture beyond the table's one row a packet.
+
+A row has one pair of addresses and ports. Wireshark's fields also match the headers around a tunnel
+and the packet that an ICMP error quotes. Those are cut out and read as small captures of their own.
+"""
+
+import io
+import struct
+from collections import defaultdict
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from atena_parsers.captures import read_captures
+from atena_parsers.captures.capture import Capture
+from atena_parsers.captures.packets import Packets
+from atena_parsers.captures.protocols import CODES, is_one_of
+from atena_parsers.column import Mask, Rows
+from atena_parsers.grouping import factorize
+from atena_parsers.inputs import Input
+from atena_parsers.table import Frame, Table
+
+ETHERNET, _RAW_IP = 1, 101
+_ETHERNET_BYTES, _IPV4_BYTES, _IPV6_BYTES, _ICMP_BYTES = 14, 20, 40, 8
+_LINK_BYTES = {0: 4, ETHERNET: _ETHERNET_BYTES, 113: 16, 276: 20}
+_ERROR_TYPES = {"ICMP": (3, 4, 5, 11, 12), "ICMPv6": (1, 2, 3, 4)}
+_IPV6_ROUTING, _IPV6_FRAGMENT, _IPV6_DESTINATION = 43, 44, 60
+_SMALLEST_LONE_FRAGMENT = 500
+_BATCH = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Nested:
+    table: Table
+    owners: Rows  # for each row of `table`, the row that it was cut from
+    is_quoted: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Wire:
+    nested: tuple[Nested, ...]
+    fragments: Rows  # Wireshark shows a reassembled datagram on its last fragment, and the table on its first
+    unclear: Rows  # may hold headers that Wireshark reads and the table does not
+
+
+def capture_of(table: Table) -> Capture | None:
+    return table.provenance.frame if isinstance(table.provenance.frame, Capture) else None
+
+
+_wires: WeakKeyDictionary[Table, Wire] = WeakKeyDictionary()
+
+
+def wire_of(table: Table) -> Wire:
+    if table not in _wires:
+        capture, nothing = capture_of(table), np.arange(0)
+        _wires[table] = Wire((), nothing, nothing) if capture is None else _surveyed(capture)
+    return _wires[table]
+
+
+def _surveyed(capture: Capture) -> Wire:
+    packets = capture.packets
+    is_fragment = packets.is_later_fragment()
+    is_unclear = is_one_of(packets.protocol, "sFlow", "UNKNOWN")
+    is_unclear |= is_one_of(packets.transport, "TCP", "UDP") & ~packets.has_ports & ~is_fragment
+    suspects = np.flatnonzero(_may_be_unusual(packets, is_fragment))
+    # Packets of one shape between two hosts are laid out alike, so one of each shape is read first.
+    shapes, distinct = factorize(_shapes(packets, suspects))
+    examples = np.zeros(len(distinct), np.intp)
+    examples[shapes] = suspects
+    is_unusual = np.array([not layout.is_usual for layout in _layouts(capture, examples)], np.bool_)
+    outer_parts: dict[int, list[tuple[int, bytes]]] = defaultdict(list)
+    for layout in _layouts(capture, suspects[is_unusual[shapes]]):
+        is_fragment[layout.row] |= layout.is_fragment
+        is_unclear[layout.row] |= layout.is_rerouted
+        if layout.outer:
+            outer_parts[layout.link_type].append((layout.row, layout.outer))
+            if layout.link_type == ETHERNET:  # a tunnel may carry MAC addresses of its own
+                outer_parts[ETHERNET].append((layout.row, layout.outer[:_ETHERNET_BYTES]))
+    nested = [_read(link_type, parts, is_quoted=False) for link_type, parts in outer_parts.items()]
+    if quoted := _quoted(capture):
+        nested.append(_read(_RAW_IP, quoted, is_quoted=True))
+    return Wire(tuple(nested), np.flatnonzero(is_fragment), np.flatnonzero(is_unclear))
+
+
+def _may_be_unusual(packets: Packets, is_later_fragment: Mask) -> Mask:
+    """Rows whose headers leave room for a tunnel or an extension, or whose size fits a first fragment."""
+    link_bytes = np.zeros(1 << 16, np.int8)
+    link_bytes[list(_LINK_BYTES)] = list(_LINK_BYTES.values())
+    transport_bytes = np.zeros(256, np.int8)
+    transport_bytes[[CODES["TCP"], CODES["UDP"], CODES["ARP"]]] = 20, 8, -_IPV4_BYTES
+    is_ipv6, is_tcp = packets.ip_version == 6, packets.transport == CODES["TCP"]
+    spare = packets.payload.astype(np.int32) - link_bytes.take(packets.link_type)
+    spare -= transport_bytes.take(packets.transport) + np.where(is_ipv6, np.int8(_IPV6_BYTES), _IPV4_BYTES)
+    unusual = (spare >= _IPV4_BYTES) | (spare < 0) | (is_ipv6 & (spare >= 8))
+    unusual |= ~is_tcp & (packets.size >= _SMALLEST_LONE_FRAGMENT) & (packets.size % 8 == 0)
+    if is_later_fragment.any():
+        unusual |= np.isin(packets.src, packets.src[is_later_fragment])
+    return np.asarray(unusual & (packets.ip_version > 0))
+
+
+def _shapes(packets: Packets, rows: Rows) -> np.ndarray:
+    keys = np.zeros(len(rows), np.uint64)
+    for field in packets.src, packets.dst, packets.src_mac, packets.length, packets.payload, packets.flags:
+        keys = keys * np.uint64(0x9E3779B97F4A7C15) + field[rows]
+    return keys
+
+
+@dataclass(frozen=True, slots=True)
+class _Layout:
+    row: int
+    link_type: int
+    outer: bytes = b""  # what comes before the innermost IP or ARP header, if a tunnel fits there
+    is_fragment: bool = False
+    is_rerouted: bool = False  # the table's addresses come from an option, not from the header
+
+    @property
+    def is_usual(self) -> bool:
+        return not (self.outer or self.is_fragment or self.is_rerouted)
+
+
+def _layouts(capture: Capture, rows: Rows) -> list[_Layout]:
+    packets, layouts = capture.packets, []
+    ipv6 = packets.ipv6.pages[0].to_pylist() if packets.ipv6.size and len(rows) else []
+    for start in range(0, len(rows), _BATCH):
+        batch = rows[start : start + _BATCH]
+        fields = packets.ip_version, packets.src, packets.dst, packets.payload, packets.transport
+        described = zip(
+            batch.tolist(), capture.frames(batch), *(f[batch].tolist() for f in fields), strict=True
+        )
+        for row, frame, version, src, dst, payload, transport in described:
+            addresses = ipv6[src - 1] + ipv6[dst - 1] if version == 6 else struct.pack(">II", src, dst)
+            layouts.append(_layout(row, frame, None if transport == CODES["ARP"] else addresses, payload))
+    return layouts
+
+
+def _layout(row: int, frame: Frame, addresses: bytes | None, payload: int) -> _Layout:
+    """The innermost IP header is the last one before the payload that holds the row's addresses."""
+    data, start, is_fragment = frame.data, payload, False
+    if addresses is not None:
+        is_ipv6 = len(addresses) > 8
+        found = data.rfind(addresses, 0, payload)
+        start = (found if found >= 0 else data.find(addresses)) - (8 if is_ipv6 else 12)
+        if start < 0 or (is_ipv6 and data[start + 6] in (_IPV6_ROUTING, _IPV6_DESTINATION)):
+            return _Layout(row, frame.link_type, is_rerouted=True)
+        is_fragment = data[start + 6] == _IPV6_FRAGMENT if is_ipv6 else bool(data[start + 6] & 0x20)
+    has_room = start >= _LINK_BYTES.get(frame.link_type, 0) + _ETHERNET_BYTES
+    return _Layout(row, frame.link_type, data[:start] if has_room else b"", is_fragment)
+
+
+def _quoted(capture: Capture) -> list[tuple[int, bytes]]:
+    packets = capture.packets
+    icmp = np.flatnonzero(is_one_of(packets.protocol, *_ERROR_TYPES) & (packets.size > _ICMP_BYTES))
+    is_error = np.zeros(len(icmp), np.bool_)
+    for protocol, types in _ERROR_TYPES.items():
+        is_error |= (packets.protocol[icmp] == CODES[protocol]) & np.isin(packets.gist[icmp] >> 8, types)
+    rows = icmp[is_error]
+    return [
+        (row, data[_ICMP_BYTES:]) for row, data in zip(rows.tolist(), capture.payloads(rows), strict=True)
+    ]
+
+
+def _read(link_type: int, parts: list[tuple[int, bytes]], *, is_quoted: bool) -> Nested:
+    pcap = io.BytesIO()
+    pcap.write(struct.pack("<IHH8xII", 0xA1B2C3D4, 2, 4, 1 << 18, link_type))
+    pcap.writelines(struct.pack("<8xII", len(data), max(len(data), 0xFFFF)) + data for _, data in parts)
+    table = read_captures([Input("nested headers", pcap)])
+    return Nested(table, np.array([row for row, _ in parts[: len(table)]], np.intp), is_quoted)
