@@ -1,0 +1,136 @@
+"""Every session is kept, privately, in a file of its own, so that none ever replaces another."""
+
+import hashlib
+import secrets
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from atena_models.engine.selection import Selection
+from atena_models.engine.sheet import Sheet
+from atena_models.exploration.exploration import ANALYST, Exploration
+from atena_models.exploration.saved import InputFile, SavedSession
+from atena_models.storage import user_state_folder
+from atena_parsers.errors import AtenaError
+from atena_parsers.inputs import STANDARD_INPUT
+from atena_parsers.table import Table
+from atena_tui.request import Request
+
+UNTOUCHED_KEPT = 20
+_IDENTIFYING_ROWS = 500
+
+
+@dataclass(frozen=True)
+class Earlier:
+    path: Path
+    saved_at: float
+    session: SavedSession
+
+    @property
+    def holds_work(self) -> bool:
+        """Whether the analyst added anything that playing the agent again would not."""
+        session = self.session
+        is_annotated = session.marks or session.notes or session.targets
+        return bool(is_annotated) or any(step.by == ANALYST for step in session.steps)
+
+
+def sessions_folder() -> Path:
+    return user_state_folder() / "sessions"
+
+
+def earlier_sessions(pattern: str = "*") -> list[Earlier]:
+    """Newest first. A file that cannot be read is left alone."""
+    found = []
+    for path in sessions_folder().glob(f"{pattern}.json"):
+        with suppress(AtenaError, OSError):
+            found.append(Earlier(path, path.stat().st_mtime, SavedSession.load(path)))
+    return sorted(found, key=lambda earlier: -earlier.saved_at)
+
+
+def sessions_of(files: Sequence[str]) -> list[Earlier]:
+    return earlier_sessions(f"{_key(files)}-*")
+
+
+def _paths(files: Sequence[str]) -> list[Path] | None:
+    """The regular files that were read; None where any input was a pipe, which cannot be read again."""
+    paths: list[Path] = []
+    for path in map(Path, files):
+        if str(path) == STANDARD_INPUT or not (path.is_dir() or path.is_file()):
+            return None
+        inside = (file for file in path.glob("[!.]*") if file.is_file())
+        paths += sorted(inside, key=lambda file: (len(file.name), file.name)) if path.is_dir() else [path]
+    return paths
+
+
+def _key(files: Sequence[str]) -> str:
+    names = sorted(bytes(path.resolve()) for path in _paths(files) or ())
+    return hashlib.sha256(b"\0".join(names)).hexdigest()[:16]
+
+
+def _piped(table: Table) -> InputFile:
+    """A pipe's bytes are gone, so it is known by its size and by rows from all through it."""
+    rows = Selection.of(table).rows[:: len(table) // _IDENTIFYING_ROWS + 1]
+    sample = len(table), Sheet(table, rows, table.shown).texts().to_pylist()
+    return InputFile(STANDARD_INPUT, hashlib.sha256(ascii(sample).encode()).hexdigest())
+
+
+class Autosave:
+    """Hashing and writing have their own thread, so that a slow disk holds nothing up."""
+
+    def __init__(self, request: Request, table: Table) -> None:
+        self.on_failure: Callable[[str], object] = lambda message: print(message, file=sys.stderr)
+        self._request = request
+        self._thread = ThreadPoolExecutor(1, "atena-autosave")
+        paths = _paths(request.files)
+        piped = [_piped(table)] if paths is None else []
+        self._inputs = self._thread.submit(lambda: (*piped, *map(InputFile.of, paths or ())))
+        self._latest: dict[Path, SavedSession] = {}
+        self._prefix = _key(request.files)
+        self.begin_another()
+        self._thread.submit(_forget_untouched)
+
+    @property
+    def inputs(self) -> tuple[InputFile, ...]:
+        return self._inputs.result()
+
+    def begin_another(self) -> None:
+        self.path = sessions_folder() / f"{self._prefix}-{secrets.token_hex(6)}.json"
+
+    def earlier(self) -> list[Earlier]:
+        """The other sessions on the same files."""
+        self.flush()
+        return [found for found in sessions_of(self._request.files) if found.path != self.path]
+
+    def snapshot(self, exploration: Exploration) -> SavedSession:
+        return SavedSession.of(exploration, (), self._request.mapping, self._request.date_order)
+
+    def is_same_input(self, session: SavedSession) -> bool:
+        options = dict(self._request.mapping), self._request.date_order
+        return session.is_of(self.inputs) and (session.mapping, session.date_order) == options
+
+    def keep(self, exploration: Exploration) -> None:
+        session = self.snapshot(exploration)
+        is_blank = not (session.steps or session.marks or session.notes or self.path in self._latest)
+        if not is_blank and session != self._latest.get(self.path):
+            self._latest[self.path] = session
+            self._thread.submit(self._write, self.path, session)
+
+    def flush(self) -> None:
+        self._thread.submit(lambda: None).result()
+
+    def _write(self, path: Path, session: SavedSession) -> None:
+        if session is not self._latest[path]:
+            return
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            replace(session, inputs=self.inputs).save(path)
+        except (AtenaError, OSError) as error:
+            self.on_failure(f"this session is not being saved: {error}")
+
+
+def _forget_untouched() -> None:
+    for earlier in [found for found in earlier_sessions() if not found.holds_work][UNTOUCHED_KEPT:]:
+        earlier.path.unlink(missing_ok=True)

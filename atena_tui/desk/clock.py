@@ -1,0 +1,60 @@
+"""Times as the analyst reads them: in one zone, which is always named."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from atena_parsers.errors import AtenaError
+
+LOCAL = "local"
+
+
+@dataclass(frozen=True)
+class Moment:
+    date: str  # empty for a relative time
+    time: str
+    zone: str
+
+    def __str__(self) -> str:
+        return f"{self.date} {self.time} {self.zone}".strip()
+
+
+@dataclass(frozen=True)
+class Clock:
+    zone: tzinfo | None = UTC  # None is this machine's own
+
+    @classmethod
+    def named(cls, name: str) -> "Clock":
+        if name.lower() in (LOCAL, "utc"):
+            return cls(None if name.lower() == LOCAL else UTC)
+        try:
+            return cls(datetime.strptime(name, "%z").tzinfo if name[:1] in ("+", "-") else ZoneInfo(name))
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise AtenaError(
+                f"no time zone named {name!r}; write one like Europe/Paris, +05:30, UTC or {LOCAL}"
+            ) from None
+
+    def read(self, text: str, timespec: str = "seconds") -> Moment:
+        """A time as the table prints it. One that has no zone in the file is not given one."""
+        if "T" not in text:
+            whole, _, fraction = text.partition(".")
+            return Moment("", text if timespec == "microseconds" else f"{whole}.{fraction[:3]:0<3}", "s")
+        moment = datetime.fromisoformat(text)
+        if moment.tzinfo is not None:
+            moment = moment.astimezone(self.zone)
+        return Moment(str(moment.date()), moment.time().isoformat(timespec), moment.tzname() or "no zone")
+
+    def span(self, first: str, last: str) -> str:
+        start, end = self.read(first), self.read(last)
+        if start == end:
+            return str(start)
+        since = f"{start.date} {start.time}" if start.zone == end.zone else str(start)
+        return f"{since} to {end if start.date != end.date else f'{end.time} {end.zone}'}".strip()
+
+
+def duration(nanoseconds: int) -> str:
+    seconds = nanoseconds / 1e9
+    for unit, length in (("days", timedelta(1).total_seconds()), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s" if seconds >= 1 else f"{seconds:.3f} s"

@@ -1,0 +1,214 @@
+"""An exploration and the analyst's place in it. Every method belongs to the worker."""
+
+import os
+from collections.abc import Callable, Sequence
+from copy import copy
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from atena_models.agents.agent import Finding
+from atena_models.agents.catalog import agent_names, find_agent
+from atena_models.engine.display import Display
+from atena_models.engine.operations import Filter, Group, Open, Operation
+from atena_models.engine.selection import Selection
+from atena_models.engine.session import Node, Session
+from atena_models.engine.sheet import Sheet
+from atena_models.exploration.captions import caption
+from atena_models.exploration.exploration import Exploration, Step
+from atena_models.exploration.saved import SavedSession
+from atena_parsers.column import Rows
+from atena_parsers.errors import AtenaError
+from atena_tui.desk.activity import Activity, TimeScale, time_attribute
+from atena_tui.desk.autosave import Autosave
+from atena_tui.desk.clock import Clock
+from atena_tui.desk.grid import Grid
+from atena_tui.desk.view import View, branches
+
+
+class Desk:
+    def __init__(self, exploration: Exploration, clock: Clock, autosave: Autosave | None = None) -> None:
+        self.exploration, self.clock, self.autosave = exploration, clock, autosave
+        self._grids: dict[Node, Grid] = {}
+        self._came_from: dict[Node, Node] = {}  # the list of groups that a drill started at
+
+    @property
+    def current(self) -> Node:
+        return self.exploration.session.current
+
+    @property
+    def whole(self) -> Selection:
+        return self.exploration.session.root.display.selection
+
+    def perform(self, action: Callable[[], object], at: Node | None = None) -> View:
+        """Do something at the display that the analyst sees, which an interrupted job may have left."""
+        if len(self.exploration.session.moves) != len(self.exploration.steps):
+            self._drop_half_made_step()
+        nodes, taken = self.exploration.session.nodes, self.exploration.steps[-1:]
+        if at is not None and at.id < len(nodes):
+            self.exploration.jump(nodes[at.id])
+        action()
+        if self.autosave is not None:
+            self.autosave.keep(self.exploration)
+        latest = self.exploration.steps[-1:]
+        return self._view(latest[0] if latest and latest != taken else None)
+
+    def _drop_half_made_step(self) -> None:
+        fresh = self.exploration.restarted()
+        SavedSession.of(self.exploration).restore(fresh)
+        self.exploration = fresh
+
+    def replace(self, exploration: Exploration) -> None:
+        """Go on with another exploration of the same table. The present one stays saved."""
+        self.exploration, self._grids, self._came_from = exploration, {}, {}
+        if self.autosave is not None:
+            self.autosave.begin_another()
+
+    def load(self, session: SavedSession) -> bool:
+        """Bring a session back whole if it is of this input, which is returned; else replay its steps."""
+        present = self.exploration
+        if is_same := self.autosave is not None and self.autosave.is_same_input(session):
+            agent = find_agent(session.agent) if session.agent in agent_names() else present.agent
+            loaded = session.reopened(present.table, agent, present.names)
+        else:
+            loaded = present.restarted()
+            session.replay(loaded)
+        self.replace(loaded)
+        return is_same
+
+    def restart(self, *exclusions: Filter) -> None:
+        fresh = self.exploration.restarted(*exclusions)
+        if not len(fresh.session.root.display):
+            raise AtenaError("that would hide every row")
+        self.replace(fresh)
+
+    def restart_showing(self, exclusion: Filter) -> None:
+        lenient = copy(self.exploration)
+        lenient.exclusions = tuple(other for other in lenient.exclusions if other != exclusion)
+        self.replace(lenient.restarted())
+
+    def rows_where(self, operation: Operation) -> Rows:
+        return Session.after(self.whole, [operation]).display.selection.rows
+
+    def jump_to(self, display: int) -> None:
+        nodes = self.exploration.session.nodes
+        if display not in range(len(nodes)):
+            raise AtenaError(f"no display {display}; the last is {len(nodes) - 1}")
+        self.exploration.jump(nodes[display])
+
+    def back(self) -> None:
+        earlier = self._came_from.get(self.current, self.current.parent)
+        if earlier is None:
+            raise AtenaError("this is the first display")
+        self.exploration.jump(earlier)
+
+    def follow(self, start: Node, operations: Sequence[Operation]) -> None:
+        """Take steps from any display. Those that were taken before are not taken again."""
+        self.exploration.jump(start)
+        for operation in operations:
+            if known := [child for child in self.current.children if child.operation == operation]:
+                self.exploration.jump(known[0])
+            else:
+                self.exploration.apply(operation)
+
+    def drill(self, grid: Grid) -> None:
+        """Show the rows of the group or set under the cursor."""
+        origin = start = self.current
+        record = grid.record(grid.row)
+        if record is None:
+            raise AtenaError("this display is empty")
+        if origin.display.sets is not None:
+            self.follow(origin, [Open(grid.source_row(grid.row) + 1)])
+            return
+        # A filter keeps a grouping, so the rows are reached from the last display that had none.
+        while start.display.grouping and start.parent is not None:
+            start = start.parent
+        since = [
+            operation for operation in origin.path[len(start.path) :] if not isinstance(operation, Group)
+        ]
+        keys = [Filter(key, "==", record[key].value) for key in origin.display.grouping.keys]
+        self.follow(start, list(dict.fromkeys([*since, *keys])))
+        self._came_from[self.current] = origin
+
+    def show_evidence(self, finding: Finding) -> None:
+        filters = [condition for condition in finding.conditions if isinstance(condition, Filter)]
+        if finding.step is not None:
+            self.exploration.jump(self.exploration.steps[finding.step - 1].node)
+        elif len(filters) == len(finding.conditions):
+            self.follow(self.exploration.session.root, filters)
+        else:
+            raise AtenaError("no display shows this finding's rows")
+
+    def show_row(self, row: int) -> None:
+        """Put the cursor on a row of the table: here if this display lists it, or else among all rows."""
+        for node in (self.current, self.exploration.session.root):
+            grid = self._grid(node)
+            if grid.lists_rows and len(places := np.flatnonzero(grid.sheet.rows == row)):
+                self.exploration.jump(node)
+                grid.row = int(places[0])
+                return
+        raise AtenaError("that row is hidden as known-good")
+
+    def row_name(self, row: int) -> str:
+        table = self.exploration.table
+        if not table.is_network:
+            return f"row {row + 1}"
+        texts = Sheet(table, np.array([row]), ("number", "src_ip", "protocol")).texts()
+        return " ".join(filter(None, texts.to_pylist()[0].values()))
+
+    def check_target(self, path: Path) -> bool:
+        """Whether something would be replaced by writing there. Raises where nothing may be written."""
+        if not os.path.lexists(path):
+            return False
+        if not path.is_file():
+            raise AtenaError(f"{path} is not a plain file")
+        inputs = [Path(file.path) for file in self.autosave.inputs] if self.autosave else []
+        if any(file.exists() and path.samefile(file) for file in inputs):
+            raise AtenaError(f"{path} is the input, which is never changed")
+        return True
+
+    def _view(self, just_taken: Step | None) -> View:
+        exploration, node = self.exploration, self.current
+        step = just_taken if just_taken and just_taken.node is node else None
+        step = step or next((s for s in exploration.steps if s.node is node), None)
+        whole = exploration.session.root.display
+        return View(
+            node=node,
+            grid=self._grid(node),
+            branches=tuple(branches(exploration)),
+            step=step if node.parent is not None or step is just_taken else None,
+            caption=step.caption if step and node.parent else self.whole.remembered(self._caption_of),
+            note=exploration.notes.get(node.id, ""),
+            vector=step.reward.vector if step else exploration.scorer.root_vector,
+            activity=self._activity(node.display),
+            overall=self._activity(whole),
+            marks=dict(exploration.marks),
+            steps_taken=len(exploration.steps),
+            whole_rows=len(whole),
+            hidden_rows=exploration.hidden_rows,
+            target_rows=sum(len(familiarity.targets) for familiarity in exploration.scorer.familiarities),
+            agent=exploration.agent,
+            weights=exploration.scorer.model.weights,
+        )
+
+    def _caption_of(self, selection: Selection) -> str:
+        return caption(Display(selection), None, self.exploration.names)
+
+    def _grid(self, node: Node) -> Grid:
+        if node not in self._grids:
+            overall = self._activity(self.exploration.session.root.display)
+            dated = (
+                overall is None or self.clock.read(overall.first).date != self.clock.read(overall.last).date
+            )
+            dated = dated or not self.exploration.table.is_network
+            self._grids[node] = Grid(node.display, self.clock, self.exploration.names, dated=dated)
+        return self._grids[node]
+
+    @cached_property
+    def _scale(self) -> TimeScale | None:
+        attribute = time_attribute(self.exploration.table)
+        return None if attribute is None else TimeScale(self.exploration.table, attribute)
+
+    def _activity(self, display: Display) -> Activity | None:
+        return None if self._scale is None else display.selection.remembered(self._scale.activity)

@@ -1,0 +1,105 @@
+"""A display as the analyst browses it: its order, the cursor, and the pages of text read so far."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from atena_models.engine.display import Display
+from atena_parsers.column import Kind
+from atena_parsers.text import printable
+from atena_tui.desk.clock import Clock
+
+PAGE_ROWS = 128
+PAGES_KEPT = 64
+LONGEST_CELL = 500
+_WHOLE_SECONDS = ("second", "minute", "hour")
+
+
+@dataclass(frozen=True)
+class Cell:
+    value: str | None  # exact, and as hostile as the input
+    text: str  # as it is drawn
+    alias: str = ""  # an asset's name
+
+
+Record = Mapping[str, Cell]
+
+
+class Grid:
+    """`read` and `sort` touch the table, so they belong to the worker. The rest is free."""
+
+    def __init__(self, display: Display, clock: Clock, names: Mapping[str, str], *, dated: bool) -> None:
+        self.display, self.sheet = display, display.sheet
+        self._clock, self._names, self._dated = clock, names, dated
+        self.kinds = {name: self.sheet.table.kind(name) for name in self.sheet.columns}
+        self.zones: dict[str, str] = {}  # by time column
+        self.sorting: tuple[str, bool] | None = None  # the column, and whether it descends
+        self.row = self.top = 0
+        self.column: str | None = None  # None until the widget has chosen one
+        self.widths: dict[str, int] = {}  # of the widest text drawn so far
+        self._pages: dict[int, list[Record]] = {}
+        self.count_column = self._count_column()
+        self.largest_count = 0
+        if self.count_column is not None:
+            self.largest_count = int(np.max(self.sheet.table.column(self.count_column).dictionary.numbers))
+        self.read(range(1))
+
+    def __len__(self) -> int:
+        return len(self.sheet)
+
+    @property
+    def lists_rows(self) -> bool:
+        return self.count_column is None
+
+    def _count_column(self) -> str | None:
+        if self.display.sets is not None:
+            return "count"
+        return None if self.display.groups is None else self.display.groups.count_name
+
+    def record(self, row: int) -> Record | None:
+        page = self._pages.get(row // PAGE_ROWS)
+        return page[row % PAGE_ROWS] if page and row < len(self) else None
+
+    def source_row(self, row: int) -> int:
+        """The row of the table, or the number of the group or set, that is drawn at this place."""
+        return int(self.sheet.rows[row])
+
+    def lacks(self, rows: range) -> list[int]:
+        first, last = max(rows.start, 0), min(rows.stop, len(self)) - 1
+        return [page for page in range(first // PAGE_ROWS, last // PAGE_ROWS + 1) if page not in self._pages]
+
+    def read(self, rows: range) -> None:
+        if len(self._pages) > PAGES_KEPT:
+            self._pages = {}
+        for page in self.lacks(rows):
+            texts = self.sheet.texts(page * PAGE_ROWS, (page + 1) * PAGE_ROWS).to_pylist()
+            self._pages[page] = [{name: self._cell(name, row[name]) for name in row} for row in texts]
+
+    def sort(self, column: str, *, descending: bool) -> None:
+        """Sort by a column; asking for the same order again brings back the display's own."""
+        sorting = None if self.sorting == (column, descending) else (column, descending)
+        own = self.display.sheet
+        sheet = own if sorting is None else own.sorted_by(column, descending=descending)
+        self.sheet, self.sorting, self._pages, self.row, self.top = sheet, sorting, {}, 0, 0
+        self.read(range(1))
+
+    def _cell(self, name: str, value: str | None) -> Cell:
+        if value is None:
+            return Cell(None, "" if self.lists_rows else "(none)")
+        kind = self.kinds[name]
+        if kind is Kind.TIME:
+            moment = self._clock.read(value, "seconds" if name in _WHOLE_SECONDS else "milliseconds")
+            # The heading names the zone. A time on the other side of a clock change carries its own.
+            zone = "" if self.zones.setdefault(name, moment.zone) == moment.zone else moment.zone
+            return Cell(value, f"{moment.date if self._dated else ''} {moment.time} {zone}".strip())
+        if kind is Kind.NUMBER:
+            is_amount = not self.lists_rows and name not in self.display.grouping.keys
+            return Cell(value, _amount(value) if is_amount else value)
+        return Cell(value, printable(value[:LONGEST_CELL]), printable(self._names.get(value, "")))
+
+
+def _amount(value: str) -> str:
+    if value.lstrip("-").isdigit():
+        return f"{int(value):,}"
+    return f"{float(value):,.2f}" if 1 <= abs(float(value)) < 1e15 else f"{float(value):.3g}"

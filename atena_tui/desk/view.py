@@ -1,0 +1,63 @@
+"""Everything that the workbench draws for one moment, prepared off the event loop."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from atena_models.agents.agent import Agent
+from atena_models.engine.operations import Operation
+from atena_models.engine.session import Node
+from atena_models.engine.vector import DisplayVector
+from atena_models.exploration.exploration import ANALYST, Exploration, Step
+from atena_models.rewards.reward import Weights
+from atena_parsers.text import printable
+from atena_tui.desk.activity import Activity
+from atena_tui.desk.grid import Grid
+
+
+@dataclass(frozen=True)
+class Branch:
+    """One display in the tree."""
+
+    node: Node
+    forks: tuple[bool, ...]  # for each level below the root, whether a later sibling follows
+    is_analysts: bool
+    has_note: bool
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    node: Node
+    grid: Grid
+    branches: tuple[Branch, ...]
+    step: Step | None  # the one that led here
+    caption: str
+    note: str
+    vector: DisplayVector | None
+    activity: Activity | None
+    overall: Activity | None
+    marks: Mapping[int, str]
+    steps_taken: int
+    whole_rows: int
+    hidden_rows: int
+    target_rows: int
+    agent: Agent
+    weights: Weights
+
+
+def label(operation: Operation | None) -> str:
+    return "all rows" if operation is None else printable(str(operation).removeprefix("filter "))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def branches(exploration: Exploration) -> Iterator[Branch]:
+    makers = {
+        step.node.id: step.by for step in reversed(exploration.steps) if step.source is step.node.parent
+    }
+    waiting: list[tuple[Node, tuple[bool, ...]]] = [(exploration.session.root, ())]
+    while waiting:
+        node, forks = waiting.pop()
+        yield Branch(node, forks, makers.get(node.id) == ANALYST, node.id in exploration.notes)
+        waiting += [(child, (*forks, child is not node.children[-1])) for child in reversed(node.children)]

@@ -1,0 +1,184 @@
+"""The agent's side of the workbench: playing, finding and suggesting while the analyst is idle."""
+
+import asyncio
+from collections.abc import Hashable
+from contextlib import suppress
+from enum import Enum
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.worker import Worker
+
+from atena_models.agents.agent import SESSION_STEPS, Agent, Finding, Proposal
+from atena_parsers.errors import AtenaError
+from atena_tui.desk.view import View
+from atena_tui.desk.worker import Interrupted
+from atena_tui.screens.reading import Choice
+
+if TYPE_CHECKING:
+    from atena_tui.screens.workbench import Workbench
+
+PACES = (8.0, 4.0, 2.0, 1.0, 0.5, 0.0)  # seconds that each display stays
+SUGGESTIONS = 4
+_EXHAUSTED = "the agent has nothing new to show from here"
+
+
+class Mode(Enum):
+    MANUAL = "manual"
+    PARTIAL = "partly guided"
+    FULL = "fully guided"
+
+
+class Assistant:
+    def __init__(self, bench: "Workbench", mode: Mode, steps: int, pace: float) -> None:
+        self._bench, self.mode, self.steps, self.pace = bench, mode, steps, pace
+        self.is_playing = False
+        self.steps_left = 0
+        self.findings: list[Finding] = []
+        self.suggestions: list[Proposal] = []
+        self.verdict = ""  # stands in for the findings where there are none
+        self._found_for: Hashable = None
+        self._suggested_for: Hashable = None
+        self._idle_work: Worker[None] | None = None
+
+    @property
+    def state(self) -> str:
+        progress = f"{self.steps - self.steps_left}/{self.steps}"
+        if self.is_playing:
+            return f"▶ playing {progress}"
+        if self.mode is not Mode.FULL:
+            return str(self.mode.value)
+        return f"paused {progress}" if self.steps_left else "done"
+
+    async def begin(self) -> None:
+        """Start on a fresh exploration, as the mode has it."""
+        self.rest()
+        await self.enter(self.mode)
+
+    def rest(self) -> None:
+        self.steps_left, self.findings, self.verdict = 0, [], ""
+        self._bench.draw()
+
+    async def enter(self, mode: Mode) -> None:
+        self.mode, self.suggestions, self._suggested_for = mode, [], None
+        if mode is Mode.FULL:
+            await self.play()
+        self._bench.draw()
+
+    async def play(self) -> None:
+        self.mode, self.is_playing, self.steps_left = Mode.FULL, True, self.steps_left or self.steps
+
+    def pause(self) -> None:
+        if self.is_playing:
+            self.is_playing = False
+            self.stand_aside()
+            self._bench.in_turn(partial(self._bench.change, lambda: None))  # it may have been mid-step
+
+    def change_pace(self, faster: int) -> None:
+        others = [pace for pace in PACES[::faster] if (self.pace - pace) * faster > 0]
+        self.pace = others[0] if others else self.pace
+        self._bench.say(f"Each display stays {self.pace:g} s." if self.pace else "Playing at full speed.")
+
+    def stand_aside(self) -> None:
+        if self._idle_work is not None:
+            self._idle_work.cancel()
+            self._idle_work = None
+
+    def use_idle_time(self) -> None:
+        self.stand_aside()
+        is_behind = self._found_for != self._session or (
+            self.mode is Mode.PARTIAL and not self._has_suggested
+        )
+        if self._bench.is_assisted and (self.is_playing or is_behind):
+            self._idle_work = self._bench.start(self._while_idle, group="assistant")
+
+    async def _while_idle(self) -> None:
+        with suppress(Interrupted):
+            try:
+                await self._play_on()
+                await self.find()
+                if self.mode is Mode.PARTIAL and not self._has_suggested:
+                    await self._suggest()
+            except AtenaError as error:
+                self.is_playing = False
+                self._bench.complain(str(error))
+        self._bench.draw()
+
+    async def _play_on(self) -> None:
+        """Findings are worked out while the analyst reads."""
+        due = asyncio.get_running_loop().time()
+        while self.is_playing and self.steps_left:
+            await self.find()
+            await asyncio.sleep(due - asyncio.get_running_loop().time())
+            await self.step()
+            due = asyncio.get_running_loop().time() + self.pace
+        self.is_playing = False
+
+    async def step(self) -> None:
+        def advance() -> None:
+            if self._bench.desk.exploration.advance(self.steps_left or SESSION_STEPS) is None:
+                raise AtenaError(_EXHAUSTED)
+
+        await self._bench.change(advance)
+        self.steps_left = max(self.steps_left - 1, 0)
+        self._bench.draw()
+
+    @property
+    def _session(self) -> Hashable:
+        view = self._bench.view
+        return view.branches[0].node, view.steps_taken, view.agent.name, self.steps_left == 0
+
+    def _situation(self, view: View) -> Hashable:
+        return view.node, view.steps_taken, view.agent.name, view.weights, view.target_rows
+
+    @property
+    def _has_suggested(self) -> bool:
+        return self._suggested_for == self._situation(self._bench.view)
+
+    def forget_stale_suggestions(self) -> None:
+        if not self._has_suggested:
+            self.suggestions = []
+
+    async def find(self) -> None:
+        if self._found_for == (session := self._session):
+            return
+        exploration = self._bench.desk.exploration
+        self.findings = await self._bench.work(exploration.findings)
+        self._found_for = session
+        has_played = sum(step.by == exploration.agent.name for step in exploration.steps) >= self.steps
+        judges = type(exploration.agent).findings is not Agent.findings
+        self.verdict = "Nothing stands out." if has_played and judges else ""
+        self._bench.draw()
+
+    async def _suggest(self) -> None:
+        situation = self._situation(self._bench.view)
+        self.suggestions = await self._bench.work(
+            partial(self._bench.desk.exploration.suggestions, SUGGESTIONS)
+        )
+        self._suggested_for = situation
+        self._bench.draw()
+
+    async def suggest(self) -> None:
+        if not self._has_suggested:
+            await self._suggest()
+        if not self.suggestions:
+            raise AtenaError(_EXHAUSTED)
+
+    async def complete(self, begun: str) -> bool:
+        """Offer the agent's best operations that start as typed. False if it has none to offer."""
+        if not self._bench.is_assisted or self.mode is Mode.MANUAL:
+            return False
+        start, exploration = " ".join(begun.casefold().split()), self._bench.desk.exploration
+        offered = await self._bench.work(
+            lambda: exploration.suggestions(
+                wanted=lambda operation: str(operation).casefold().startswith(start)
+            )
+        )
+        if not offered:
+            return False
+        choices = [
+            Choice(str(o.operation), "" if o.probability is None else f"{o.probability:.0%}") for o in offered
+        ]
+        if (index := await self._bench.choose("The agent would finish it so", choices)) is not None:
+            await self._bench.apply(offered[index].operation)
+        return True

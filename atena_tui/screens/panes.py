@@ -1,0 +1,181 @@
+"""The workbench's panes: where they go at each size, and which one has the keys."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical
+
+from atena_models.agents.agent import Finding, Proposal
+from atena_tui.desk.clock import Clock
+from atena_tui.desk.view import View
+from atena_tui.widgets import advice, insight, story
+from atena_tui.widgets.lines import DrawEntries, Lines, Pane
+from atena_tui.widgets.table import GridTable
+from atena_tui.widgets.text import QUIET, plain
+
+WIDE_COLUMNS, TALL_ROWS, SHORT_ROWS = 130, 36, 20
+
+
+class Panes(Container):
+    DEFAULT_CSS = """
+    Panes { layout: vertical; height: 1fr; }
+    #side { height: auto; }
+    #main { height: 1fr; }
+    #tree { height: 6; }
+    #findings { max-height: 4; }
+    #suggestions { max-height: 5; }
+    #words, #timeline { padding: 0 1; }
+    #words { min-height: 2; }
+    #insight { height: 1fr; }
+    Panes.-crowded #tree { height: 4; }
+    Panes.-tall #tree { height: 11; }
+    Panes.-tall #findings { max-height: 7; }
+    Panes.-tall #timeline { margin-bottom: 1; }
+    Panes.-tall #insight { height: auto; max-height: 16; }
+    Panes.-short #tree { height: 3; }
+    Panes.-reading #findings { max-height: 12; }
+    Panes.-wide { layout: horizontal; }
+    Panes.-wide #side { width: 28%; min-width: 42; max-width: 64; height: 1fr; margin-right: 1; }
+    Panes.-wide #main { width: 1fr; }
+    Panes.-wide #tree { height: 1fr; }
+    Panes.-wide #findings { max-height: 60%; }
+    Panes.-wide #suggestions { max-height: 30%; }
+    Panes.-zoomed.-zoomed #side { width: 1fr; max-width: 100%; height: 1fr; margin: 0; }
+    Panes.-zoomed Pane { height: 1fr !important; max-height: 100% !important; }
+    """
+
+    def __init__(self, clock: Clock, *, is_assisted: bool) -> None:
+        super().__init__()
+        self._clock, self._is_assisted = clock, is_assisted
+        self.tree_pane = Pane("Displays", id="tree")
+        self.findings = Pane("Findings", id="findings")
+        self.suggestions = Pane("Next steps", id="suggestions")
+        self.insight = Pane("", id="insight")
+        self.table = GridTable()
+        self._heading, self._words, self._timeline = Lines(), Lines(id="words"), Lines(id="timeline")
+        self._side = Vertical(self.tree_pane, self.findings, self.suggestions, id="side")
+        self._main = Vertical(self._heading, self._words, self._timeline, self.table, self.insight, id="main")
+        self.focused: Pane | GridTable = self.table
+        self.zoomed: Pane | GridTable | None = None
+        self._view: View | None = None
+        self._found: Sequence[Finding] = ()
+        self._verdict = ""
+        self._offered: Sequence[Proposal] | None = None
+        self._drawn_for: object = None
+
+    def compose(self) -> ComposeResult:
+        yield self._side
+        yield self._main
+
+    def show(
+        self, view: View, findings: Sequence[Finding], verdict: str, suggestions: Sequence[Proposal] | None
+    ) -> None:
+        """`suggestions` are None where their pane is not wanted."""
+        self._view, self._found, self._verdict, self._offered = view, findings, verdict, suggestions
+        self._lay_out()
+
+    def _available(self) -> list[Pane | GridTable]:
+        is_roomy = self.screen.size.height >= TALL_ROWS
+        wanted: dict[Pane | GridTable, object] = {
+            self.table: is_roomy or not self.insight.title,
+            self.insight: self.insight.title,
+            self.tree_pane: True,
+            self.findings: self._found or self._verdict,
+            self.suggestions: self._offered is not None,
+        }
+        return [pane for pane, is_wanted in wanted.items() if is_wanted]
+
+    def focus_on(self, pane: Pane | GridTable) -> None:
+        self.focused, self.zoomed = pane, self.zoomed and pane
+        self._lay_out()
+
+    def cycle(self, step: int) -> None:
+        available = self._available()
+        self.focus_on(available[(available.index(self.focused) + step) % len(available)])
+
+    def zoom(self, pane: Pane | GridTable | None) -> None:
+        self.zoomed = pane
+        self._lay_out()
+
+    def reset(self) -> None:
+        if self.focused is self.insight or self.focused is self.table:
+            self.insight.title = ""
+        self.zoomed = None
+        self.focus_on(self.table)
+
+    def toggle_insight(self, page: str) -> None:
+        self.insight.title = "" if self.insight.title == page else page
+        self.insight.move(-(10**6))
+        self.zoom(None)
+
+    def _lay_out(self) -> None:
+        if (view := self._view) is None:
+            return
+        width, height = self.screen.size
+        available = self._available()
+        if self.focused not in available:
+            self.focused, self.zoomed = available[0], None
+        visible = [self.zoomed] if self.zoomed else available
+        is_wide, is_tall = width >= WIDE_COLUMNS, height >= TALL_ROWS
+        is_reading = self.focused is self.findings
+        is_crowded = len(available) > 3 or self.table not in available or is_reading
+        for name, holds in {
+            "-wide": is_wide,
+            "-tall": is_tall,
+            "-short": height < SHORT_ROWS,
+            "-crowded": is_crowded,
+            "-reading": is_reading,
+            "-zoomed": self.zoomed is not None,
+        }.items():
+            self.set_class(holds, name)
+        for pane in (self.table, self.insight, self.tree_pane, self.findings, self.suggestions):
+            pane.display = pane in visible
+        self._main.display = self.table in visible or self.insight in visible
+        self._side.display = self.zoomed not in (self.table, self.insight)
+        self._words.display = self.zoomed is None
+        has_room = is_wide or is_tall or not is_crowded
+        self._timeline.display = (
+            self.zoomed is None and self.table in visible and has_room and height >= SHORT_ROWS
+        )
+        if not (self.screen.focused and self.screen.focused.has_class("-typing")):
+            self.screen.set_focus(self.focused, scroll_visible=False)
+        state = (
+            view,
+            self._found,
+            self._verdict,
+            self._offered,
+            self.focused,
+            self.insight.title,
+            width,
+            height,
+        )
+        if state != self._drawn_for:
+            self._drawn_for = state
+            self._fill(view, in_full=is_wide or is_reading, is_tall=is_tall)
+
+    def _fill(self, view: View, *, in_full: bool, is_tall: bool) -> None:
+        place = next(index for index, branch in enumerate(view.branches) if branch.node is view.node)
+        self.tree_pane.show(partial(story.tree, view, credited=self._is_assisted), place)
+        self._heading.show(partial(story.heading, view, focused=self.focused is self.table))
+        self._words.show(partial(story.words, view))
+        self._timeline.show(partial(story.timeline, view, self._clock, height=3 if is_tall else 1))
+        self.table.show(view.grid, view.marks)
+        if self.insight.title:
+            self.insight.show_text(partial(insight.PAGES[self.insight.title], view))
+        found, offered = self._found, self._offered or ()
+        self.findings.title = f"Findings ({len(found)})" if found else "Findings"
+        _list(
+            self.findings,
+            len(found),
+            self._verdict,
+            lambda width: [advice.finding(finding, self._clock, width, in_full=in_full) for finding in found],
+        )
+        _list(self.suggestions, len(offered), "…", partial(advice.proposals, offered))
+
+
+def _list(pane: Pane, count: int, otherwise: str, draw: DrawEntries) -> None:
+    if count:
+        pane.show(draw, min(pane.cursor or 0, count - 1))
+    else:
+        pane.show_text(lambda _: [plain(otherwise, QUIET)])

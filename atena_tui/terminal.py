@@ -1,0 +1,144 @@
+"""An app that suits any terminal: its own sixteen colours, ASCII on request, and a clean exit."""
+
+import asyncio
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import ClassVar
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.color import Color
+from textual.filter import LineFilter
+from textual.theme import BUILTIN_THEMES
+
+from atena_parsers.errors import AtenaError
+
+# Default foreground on default background is legible on light and dark terminals alike.
+_THEME = replace(
+    BUILTIN_THEMES["ansi-dark"],
+    name="atena",
+    primary="ansi_cyan",
+    accent="ansi_cyan",
+    variables=BUILTIN_THEMES["ansi-dark"].variables
+    | {
+        "ansi-background": "ansi_default",
+        "ansi-foreground": "ansi_default",
+        "border": "ansi_cyan",
+        "block-cursor-foreground": "ansi_default",
+        "block-cursor-background": "ansi_default",
+        "block-cursor-text-style": "reverse",
+        "input-cursor-foreground": "ansi_default",
+        "input-cursor-background": "ansi_default",
+        "input-cursor-text-style": "reverse",
+    },
+)
+_STAND_INS = {
+    "-": "─╴╶▔",
+    "=": "━",
+    "|": "│├▏▎",
+    "`": "└",
+    "+": "┌┐┘╭╮╯╰┤",
+    "_": "▁",
+    ".": "·▂",
+    ":": "▃▄",
+    "o": "▅▆○",
+    "#": "▇█▉▊▋▌▍■",
+    ">": "›▶→»",  # noqa: RUF001
+    "<": "‹←«",  # noqa: RUF001
+    "^": "▲↑",
+    "v": "▼↓",
+    "*": "●•",
+    "~": "…",
+}
+_ASCII = {glyph: plain for plain, glyphs in _STAND_INS.items() for glyph in glyphs}
+
+
+class AsciiFilter(LineFilter):
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [
+            segment if segment.text.isascii() else Segment("".join(map(_plain, segment.text)), segment.style)
+            for segment in segments
+        ]
+
+
+def _plain(character: str) -> str:
+    return character if character.isascii() else _ASCII.get(character) or "?" * cell_len(character)
+
+
+class TerminalApp(App[None]):
+    """The base of every app that shows a workbench."""
+
+    ALLOW_SELECT = False
+    COMMANDS: ClassVar = set()  # the palette lists the screen's own, without themes and screenshots
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+z", "suspend_process", show=False)]
+    CSS = """
+    CommandPalette { background: transparent; }
+    CommandPalette > Vertical { margin: 1 4; }
+    CommandPalette #--input, CommandPalette #--results { background: ansi_default; }
+    CommandPalette #--input { border: round ansi_cyan; }
+    CommandPalette SearchIcon { display: none; }
+    CommandPalette CommandList { border: round ansi_cyan; scrollbar-size: 0 0; background: ansi_default; }
+    CommandPalette > .command-palette--help-text { text-style: dim not bold; color: ansi_default; }
+    """
+
+    def __init__(self, *, ascii_only: bool = False) -> None:
+        super().__init__(ansi_color=True)
+        self.register_theme(_THEME)
+        self.theme = _THEME.name
+        self.animation_level = "none"
+        self._own_filters = [AsciiFilter()] if ascii_only else []
+        self._failure: AtenaError | None = None
+        self._signal: int | None = None
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *self._own_filters]
+
+    def fail(self, error: AtenaError) -> None:
+        """Leave the terminal as it was found; `run_in_terminal` then raises the error."""
+        self._failure = error
+        self.exit(return_code=1)
+
+    def end_by(self, number: int) -> None:
+        """Leave the terminal as it was found; `run_in_terminal` then ends by the signal."""
+        self._signal = number
+        self.exit(return_code=128 + number)
+
+    def on_load(self) -> None:
+        if sys.platform != "win32" and not self.is_headless:
+            for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(number, self.end_by, number)
+
+    def finish(self) -> None:
+        """Called once the terminal is restored, however the app ended."""
+
+    def run_in_terminal(self) -> None:
+        _take_keys_from_terminal()
+        if not sys.stderr.isatty():
+            sys.__stderr__ = sys.stdout  # type: ignore[misc,assignment]  # where Textual draws
+        self.run()
+        self.finish()
+        if self._failure is not None:
+            raise self._failure
+        if self._signal is not None:
+            signal.signal(self._signal, signal.SIG_DFL)
+            signal.raise_signal(self._signal)
+        if self.return_code:
+            sys.exit(self.return_code)
+
+
+def _take_keys_from_terminal() -> None:
+    """Textual reads keys from descriptor 0. What was piped in stays readable as `sys.stdin`."""
+    if os.isatty(0):
+        return
+    try:
+        terminal = os.open("/dev/tty", os.O_RDWR)
+    except OSError:
+        raise AtenaError("no terminal to read keys from; `atena-tui explore` needs none") from None
+    sys.stdin = os.fdopen(os.dup(0))
+    os.dup2(terminal, 0)
+    os.close(terminal)

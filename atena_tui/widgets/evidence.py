@@ -1,0 +1,176 @@
+"""Pages of evidence. The worker reads what each needs; the function that it returns only draws."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+from rich.cells import chop_cells
+from rich.text import Text
+
+from atena_models.engine.sheet import Sheet
+from atena_models.exploration.exploration import Exploration
+from atena_parsers.column import NULL, Kind, Rows
+from atena_parsers.errors import AtenaError
+from atena_parsers.table import Table
+from atena_parsers.text import printable
+from atena_tui.desk.clock import Clock
+from atena_tui.desk.view import View, counted
+from atena_tui.widgets.lines import Draw
+from atena_tui.widgets.text import ACCENT, BAD, KEY, NOTED, QUIET, STRONG, hanging, plain, side_by_side
+
+Fields = Sequence[tuple[str, str]]
+Record = dict[str, str | None]
+CONVERSATION_BYTES = 256 << 10
+CONVERSATION_ROWS = 1000
+_BINARY_BYTES_A_TURN = 128
+_LONGEST_FIELD = 20_000
+_HEX_WIDTH = 73
+_TEXT_BYTES = bytes([9, 10, 13, *range(32, 127)])
+
+
+def row_page(table: Table, row: int, clock: Clock) -> tuple[str, Draw]:
+    (record,) = _records(table, np.array([row]), table.shown)
+    for name, value in record.items():
+        if value is not None and table.kind(name) is Kind.TIME:
+            record[name] = str(clock.read(value, "microseconds"))
+    number = record["number"] if table.is_network else row + 1
+    if table.provenance.frame is None:
+        fields = [(name, value or "") for name, value in record.items()]
+        return f"Row {number}", partial(_fields, fields)
+    from atena_parsers.captures.detail import layers  # scapy is slow to import
+
+    frame = table.provenance.frame(row)
+    summary = [(name, record[name] or "") for name in ("time", "protocol", "info")]
+    sections = [(layer.name, layer.fields) for layer in layers(frame)]
+    title = f"Packet {number}: {_ends(record)}"
+    return title, partial(_packet, summary, sections, frame.data)
+
+
+def _records(table: Table, rows: Rows, columns: tuple[str, ...]) -> list[Record]:
+    return list(Sheet(table, rows, columns).texts().to_pylist())
+
+
+def _ends(record: Record) -> str:
+    return f"{_end(record, 'src')} → {_end(record, 'dst')}"
+
+
+def _end(record: Record, side: str) -> str:
+    address, port = record[f"{side}_ip"] or record[f"{side}_mac"] or "?", record[f"{side}_port"]
+    return address if port is None else f"[{address}]:{port}" if ":" in address else f"{address}:{port}"
+
+
+def _fields(fields: Fields, width: int) -> list[Text]:
+    column = min(max((len(name) for name, _ in fields), default=0), width // 3)
+    lines = []
+    for name, value in fields:
+        rest = len(value) - _LONGEST_FIELD
+        body = plain(value[:_LONGEST_FIELD]) + plain(f" … {rest:,} more characters" * (rest > 0), QUIET)
+        if (label := plain(name.ljust(column), QUIET)).cell_len > column:
+            lines += hanging(Text(), label, width, 3)
+            label = Text(" " * column)
+        lines += hanging(label + "  ", body, width)
+    return lines
+
+
+def _flowing(fields: Fields, width: int) -> list[Text]:
+    """Fields side by side, as many to a line as fit."""
+    lines: list[Text] = []
+    for name, value in fields:
+        pair = Text.assemble((printable(name), QUIET), " ", printable(value))
+        if lines and lines[-1].cell_len + pair.cell_len + 3 <= width:
+            lines[-1] += Text.assemble("   ", pair)
+        else:
+            lines += hanging(Text("  "), pair, width, 6)
+    return lines
+
+
+def _packet(summary: Fields, sections: Sequence[tuple[str, Fields]], data: bytes, width: int) -> list[Text]:
+    beside = width >= 2 * _HEX_WIDTH + 3
+    room = (width - 3) // 2 if beside else width
+    layers = [line for name, fields in sections for line in (plain(name, KEY), *_flowing(fields, room))]
+    dump = [plain(counted(len(data), "byte"), KEY), *_hex_dump(data, room)]
+    body = side_by_side([layers, dump], room) if beside else [*layers, Text(), *dump]
+    return [*_fields(summary, width), Text(), *body]
+
+
+def _hex_dump(data: bytes, width: int) -> Iterator[Text]:
+    step = 16 if width >= _HEX_WIDTH else 8
+    for offset in range(0, len(data), step):
+        piece = data[offset : offset + step]
+        pairs = f"{piece[:8].hex(' ')}  {piece[8:].hex(' ')}".ljust(3 * step)
+        letters = "".join(chr(byte) if 32 <= byte < 127 else "." for byte in piece)
+        yield Text.assemble((f"{offset:04x}  ", QUIET), pairs, "  ", letters)
+
+
+def conversation_page(table: Table, row: int, clock: Clock) -> tuple[str, Draw]:
+    streams = table.column("stream")
+    if streams.codes[row] == NULL:
+        raise AtenaError("this row is part of no TCP or UDP stream")
+    rows = np.flatnonzero(streams.codes == streams.codes[row])
+    records = _records(table, rows[:CONVERSATION_ROWS], table.shown)
+    opener = _end(records[0], "src")
+    noun = "packet" if table.provenance.frame else "row"
+    title = f"Stream {records[0]['stream']}: {_ends(records[0])}"
+    turns: list[tuple[bool, str, bytes]] = []
+    if table.provenance.frame is not None:
+        from atena_parsers.captures.detail import conversation
+
+        found = conversation(table, np.array([row]), CONVERSATION_BYTES)
+        firsts = _records(table, np.array([turn.row for turn in found], np.intp), table.shown)
+        for turn, first in zip(found, firsts, strict=True):
+            gap = f", after {counted(turn.missing, 'byte')} that were not captured" * (turn.missing > 0)
+            words = f"{_end(first, 'src')}, {counted(len(turn.data), 'byte')}, packet {first['number']}{gap}"
+            turns.append((_end(first, "src") == opener, words, turn.data))
+
+    def draw(width: int) -> list[Text]:
+        lines = list(_turns(turns, width))
+        if sum(len(data) for _, _, data in turns) >= CONVERSATION_BYTES:
+            lines.append(plain(f"Only the first {CONVERSATION_BYTES >> 10} KiB are shown.", QUIET))
+        count = counted(len(rows), noun) + f"; the first {CONVERSATION_ROWS:,}" * (len(rows) > len(records))
+        lines += [*[Text()] * bool(lines), plain(count, STRONG)]
+        return lines + [_row_line(record, _end(record, "src") == opener, clock) for record in records]
+
+    return title, draw
+
+
+def _arrow(is_forward: bool) -> tuple[str, str]:
+    return ("→ ", ACCENT) if is_forward else ("← ", NOTED)
+
+
+def _row_line(record: Record, is_forward: bool, clock: Clock) -> Text:
+    moment = clock.read(record["time"], "milliseconds") if record["time"] else None
+    when = f"{record['number']:>7} {moment.time} {moment.zone} " if moment else f"{record['number']:>7} "
+    return Text.assemble((when, QUIET), _arrow(is_forward), printable((record["info"] or "")[:500]))
+
+
+def _turns(turns: Iterable[tuple[bool, str, bytes]], width: int) -> Iterator[Text]:
+    for is_forward, words, data in turns:
+        arrow, colour = _arrow(is_forward)
+        yield plain(arrow + words, f"{STRONG} {colour}")
+        if len(data.translate(None, _TEXT_BYTES)) * 4 > len(data):
+            yield from (Text("  ") + line for line in _hex_dump(data[:_BINARY_BYTES_A_TURN], width - 2))
+            if len(data) > _BINARY_BYTES_A_TURN:
+                yield plain(f"  … {len(data) - _BINARY_BYTES_A_TURN:,} more bytes, mostly not text", QUIET)
+            continue
+        for line in data.decode(errors="backslashreplace").rstrip("\r\n").split("\n"):
+            pieces = chop_cells(printable(line.removesuffix("\r").expandtabs(4)), max(width - 2, 2))
+            yield from (Text(f"  {piece}") for piece in pieces or [""])
+
+
+def input_page(
+    exploration: Exploration, view: View, clock: Clock, shows_name: bool, width: int
+) -> list[Text]:
+    table, source = exploration.table, exploration.table.provenance
+    facts = [("name", source.name)] * shows_name + [("format", source.format), ("rows", f"{len(table):,}")]
+    if view.overall is not None:
+        facts.append(("time", clock.span(view.overall.first, view.overall.last)))
+    facts.append(("attributes", ", ".join(table.attributes)))
+    lines = [line for text in source.warnings for line in hanging(plain("! ", BAD), plain(text, BAD), width)]
+    lines += _fields(facts, width)
+    if source.mapping:
+        lines += [Text(), plain("Attributes, and the columns that they were read from", KEY)]
+        lines += _fields(source.mapping, width)
+    if exploration.exclusions:
+        lines += [Text(), plain(f"{counted(view.hidden_rows, 'row')} hidden as known-good", KEY)]
+        lines += _fields([(rule.attr, rule.term or "null") for rule in exploration.exclusions], width)
+    return lines
