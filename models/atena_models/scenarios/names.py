@@ -10,15 +10,16 @@ BASE64 = ascii_letters + digits + "-_"
 HEX = digits + "abcdef"
 
 WORDS = """
-about access account active admin alpha api app archive assets auth backup bank base beta blog blue board book
-box bright cache cart cast center chat check city click client cloud code config connect content core daily data
-deal desk dev direct docs drive east edge event express fast feed field file first flow forum fresh front game
-gate global green grid group guide health help home host hub image index info insight just lab layer life link
-list live local log login mail main map market media meet metric mobile money music net new news next north
-note office one online open page panel pay photo pixel plan play point portal post press prime print pro push
-quick radio red report river safe search secure send service share shop sign site sky smart social soft sound
-south space sport star static stats status store stream studio support sync system tag talk team tech test time
-tool top track trade travel true update upload user video view watch wave weather web west wiki work world zone
+about access account active admin alpha api app archive assets auth backup bank base beta blog blue board
+book box bright cache cart cast center chat check city click client cloud code config connect content core
+daily data deal desk dev direct docs drive east edge event express fast feed field file first flow forum
+fresh front game gate global green grid group guide health help home host hub image index info insight just
+lab layer life link list live local log login mail main map market media meet metric mobile money music net
+new news next north note office one online open page panel pay photo pixel plan play point portal post press
+prime print pro push quick radio red report river safe search secure send service share shop sign site sky
+smart social soft sound south space sport star static stats status store stream studio support sync system
+tag talk team tech test time tool top track trade travel true update upload user video view watch wave
+weather web west wiki work world zone
 """.split()  # noqa: SIM905
 _SYLLABLES = [c + v for c in "bcdfghklmnprstvwz" for v in ("a", "e", "i", "o", "u", "an", "er", "ix", "ol")]
 _ENDINGS = ("com",) * 6 + ("net", "net", "org", "io", "co.uk", "de", "ru", "cn", "tv", "info", "me", "xyz")

@@ -104,11 +104,9 @@ def quic(flow: Udp, packets: int, seconds: float = 0) -> None:
         flow.send(is_reply, b"\xc3\0\0\0\1\x08%b\x08%b\0\x44\xc8" % ids, 1224)
     times = flow.time + 0.02 + dice.arrays.random(packets) * (seconds or dice.scale(0.05, 3))
     asked = packets // dice.between(3, 8)
-    flow.ask(b"\x43" + server_id, dice.count(30, 600))
-    flow.wire.repeat_last(times[:asked], dice.arrays.integers(31, 80, asked))
-    flow.answer(b"\x43" + client_id, 600)
-    sizes = dice.arrays.integers(30, 6 * _QUIC_DATAGRAM, packets - asked)
-    flow.wire.repeat_last(times[asked:], sizes.clip(max=_QUIC_DATAGRAM))
+    flow.stream(False, b"\x43" + server_id, times[:asked], dice.arrays.integers(31, 80, asked))
+    sizes = dice.arrays.integers(30, 6 * _QUIC_DATAGRAM, packets - asked).clip(max=_QUIC_DATAGRAM)
+    flow.stream(True, b"\x43" + client_id, times[asked:], sizes)
 
 
 def streaming(site: Site, budget: Budget) -> None:

@@ -3,6 +3,9 @@
 import struct
 from typing import Self
 
+import numpy as np
+from numpy.typing import NDArray
+
 from atena_models.scenarios.wire.record import (
     ACK,
     ARP,
@@ -74,7 +77,11 @@ class Flow:
 
     def first_bytes(self) -> bytes:
         """The start of the client's transport header, as an ICMP error quotes it."""
-        return struct.pack("!4H", self.client_port, self.port, 8, 0 if not self.client.is_v6 else 0xFFFF)
+        checksum = _checksum(self._pseudo_header() + self.client_port + self.port + 8)
+        return struct.pack("!4H", self.client_port, self.port, 8, checksum or 0xFFFF)
+
+    def _pseudo_header(self) -> int:
+        return int.from_bytes(self.client.address + self.server.address) + self.protocol + 8
 
     def _emit(
         self,
@@ -114,7 +121,17 @@ class Flow:
 
 
 class Udp(Flow):
-    pass
+    def stream(
+        self,
+        is_reply: bool,
+        head: bytes,
+        times: NDArray[np.float64],
+        sizes: NDArray[np.integer] | None = None,
+    ) -> Self:
+        """Datagrams that all start with `head`: one now, and one at each of `times`."""
+        self.send(is_reply, head, 0 if sizes is None else 40)
+        self.wire.repeat_last(times, sizes)
+        return self
 
 
 class Bare(Flow):
@@ -150,7 +167,8 @@ class Icmp(Flow):
         return self.message(True, 0x8100 if self.client.is_v6 else 0, self._word, b"", size, filler)
 
     def first_bytes(self) -> bytes:
-        return struct.pack("!HHI", self.port, _checksum(self.port + self._word), self._word)
+        checksum = _checksum(self._pseudo_header() * self.client.is_v6 + self.port + self._word)
+        return struct.pack("!HHI", self.port, checksum, self._word)
 
 
 class Tcp(Flow):
