@@ -75,7 +75,7 @@ def _given(fields: list[Field], chosen: Mapping[str, str]) -> Roles:
         field = by_name.get(name) or by_name.get(key(name))
         if name and field is None:
             names = [field.name for field in fields]
-            hints = ", ".join(map(quoted, get_closelooks.matches(name, names) or names[:20]))
+            hints = ", ".join(map(quoted, get_close_matches(name, names) or names[:20]))
             raise AtenaError(f"--map {role}: no column named {quoted(name)}; there is {hints}")
         given[role] = [field] if name and field else []
     return given
