@@ -68,7 +68,8 @@ _ALIASES = {
     "total_length_of_bwd_packets total_length_of_bwd_packet obyt out_bytes bytes_received received_bytes "
     "recv_bytes rcvdbyte destination.bytes dst_bytes dbytes bytes_in sc-bytes",
     "packets_back": "resp_pkts flow.pkts_toclient dst2src_packets tot_bwd_pkts total_backward_packets "
-    "total_bwd_packets opkt out_pkts packets_received pkts_received rcvdpkt destination.packets dst_pkts dpkts",
+    "total_bwd_packets opkt out_pkts packets_received pkts_received rcvdpkt destination.packets dst_pkts "
+    "dpkts",
     "flags": "tcp.flags tcp.flags.str tcp.tcp_flags_ts flg flags? tcp_control_bits syslog_text",
     "flags_back": "tcp.tcp_flags_tc",
     "payload": "tcp.len",
@@ -83,6 +84,7 @@ _ALIASES = {
     "http_status",
     "reply_code": "ftp.response.code smtp.response.code reply_code ftp.completion_code",
     "command": "ftp.request.command smtp.req.command ftp.command command?",
+    "cipher": "cipher?",
     "login": "auth_success",
     "direction": "direction?",
     "alert": "alert.signature signature rule.name threat_name attack_name note",

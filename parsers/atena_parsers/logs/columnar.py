@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from atena_parsers.column import Rows
 from atena_parsers.errors import AtenaError
 from atena_parsers.inputs import Progress
 from atena_parsers.logs.limits import check_bytes, check_nesting, check_shape
@@ -97,7 +98,7 @@ def _leaves(name: str, cells: pa.Array, depth: int) -> Iterator[tuple[str, pa.Ar
         yield name, _plain(cells)
 
 
-def _joined(items: pa.Array, rows: np.typing.NDArray[np.intp], size: int) -> pa.Array:
+def _joined(items: pa.Array, rows: Rows, size: int) -> pa.Array:
     counts = np.bincount(rows[np.asarray(items.is_valid())], minlength=size)
     offsets = pa.array(np.concatenate([[0], np.cumsum(counts)]), pa.int32())
     lists = pa.ListArray.from_arrays(offsets, items.drop_null().cast(pa.string()), mask=pa.array(counts == 0))

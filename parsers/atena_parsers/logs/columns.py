@@ -10,31 +10,63 @@ from atena_parsers.column import Column, Kind
 from atena_parsers.logs import looks
 from atena_parsers.logs.aliases import ROLES, key
 from atena_parsers.logs.endpoints import compressed
-from atena_parsers.logs.fields import Field, by_value, quoted
+from atena_parsers.logs.fields import Field, by_value, of_kind, quoted
 from atena_parsers.logs.numbers import measurements, narrowed
 from atena_parsers.logs.options import DateOrder
+from atena_parsers.logs.records import Comma
 from atena_parsers.logs.time_forms import time_form
 from atena_parsers.logs.times import read_times
 from atena_parsers.table import Lazy, Source
 
 _EPOCHS = r"1\d{9}(\d{3}|\d{6}|\d{9})?(\.\d+)?"
 _PROSE_WORDS = 4
+_DECIMAL_COMMA = r"-?(0,\d+|[\d.]+,(\d\d?|\d{4,})(e.*)?|(\d{4,}|[\d.]+\.\d+),\d+|\d{1,3}(\.\d{3}){2,})"
+_DECIMAL_POINT = r"-?(0\.\d+|[\d,]+\.(\d\d?|\d{4,})(e.*)?|(\d{4,}|[\d,]+,\d+)\.\d+|\d{1,3}(,\d{3}){2,})"
+_EITHER_WAY = r"-?[1-9]\d{0,2}[.,]\d{3}"
 
 
 def lazily(build: Callable[[], Column]) -> Lazy:
     return Lazy(lambda _: build())
 
 
-def own_column(field: Field, order: DateOrder | None) -> tuple[Source, list[str]]:
-    """The column, built on first use, and any warning about it."""
-    first = field.sample[:3]
-    if any(_is_date(text) for text in first) and field.looks(_is_date, 0.9):
-        if not any("first" in (time_form(text.encode()) or ()) for text in first):
-            return lazily(partial(_dates_or_text, field, order)), []
-        times = read_times(field.cells, order)
-        if times.open_order:
-            return lazily(lambda: field.texts), [open_order_warning(field)]
-    return lazily(partial(_typed, field, order)), []
+def with_settled_comma(fields: list[Field]) -> list[Field]:
+    """1,234 and 1.234 mean what the file's other numbers show, such as 0,5 or 0.5."""
+    if fields[0].comma is Comma.LIST:
+        return fields
+    numeric = [field for field in fields if field.sample and field.looks(_is_figures, 0.9)]
+    # Between commas, "22,80" is more likely a list, unless the whole column is written so.
+    share = 0.9 if fields[0].comma is Comma.THOUSANDS else 1e-9
+    if any(field.looks(looks.matches(_DECIMAL_COMMA), share) for field in numeric):
+        return [Field(field.name, field.cells, Comma.DECIMAL) for field in fields]
+    if fields[0].comma is Comma.EITHER and any(
+        field.looks(looks.matches(_DECIMAL_POINT), share) for field in numeric
+    ):
+        return [Field(field.name, field.cells, Comma.THOUSANDS) for field in fields]
+    return fields
+
+
+def _is_figures(text: str) -> bool:
+    return not text.strip("0123456789.,-+Ee") and not looks.is_ip(text) and not _is_date(text)
+
+
+def own_columns(fields: dict[str, Field], order: DateOrder | None) -> tuple[dict[str, Source], list[str]]:
+    """The columns, each built on first use, and any warnings about them."""
+    sources: dict[str, Source] = {}
+    warnings = []
+    for name, field in fields.items():
+        sources[name] = lazily(partial(_typed, field, order))
+        has_open_dates = any("first" in (time_form(text.encode()) or ()) for text in field.sample[:3])
+        if has_open_dates and field.looks(_is_date, 0.9) and read_times(field.cells, order).open_order:
+            warnings.append(open_order_warning(field))
+        if field.comma is Comma.EITHER and field.looks(_is_figures, 1):
+            doubtful = next(filter(looks.matches(_EITHER_WAY), field.sample), None)
+            if doubtful:
+                reading = "a decimal point" if "." in doubtful else "a comma between thousands"
+                warnings.append(
+                    f"column {quoted(field.name)}: the mark in {quoted(doubtful)} could part decimals or "
+                    f"thousands, and was read as {reading}; save the numbers without thousands marks"
+                )
+    return sources, warnings
 
 
 def open_order_warning(field: Field) -> str:
@@ -71,4 +103,4 @@ def _typed(field: Field, order: DateOrder | None) -> Column:
     if field.sample and field.looks(looks.is_ip, 0.8):
         return by_value(texts, compressed, Kind.ADDRESS)
     is_prose = field.sample and fmean(len(text.split()) for text in field.sample) >= _PROSE_WORDS
-    return texts.mapped(texts.dictionary.values, Kind.PROSE) if is_prose else texts
+    return of_kind(texts, Kind.PROSE) if is_prose else texts

@@ -24,6 +24,7 @@ from atena_parsers.logs.records import (
     distinct_names,
     skipped,
 )
+from atena_parsers.schema import ATTRIBUTES
 
 _FORMATS = {",": "CSV", ";": "CSV", "\t": "TSV"}
 _DIRECTIVE = re.compile(rb"\n(#[^\n]*)")
@@ -40,9 +41,22 @@ def read_delimited(data: bytes, progress: Progress) -> Records:
         data = re.sub(rb"(?m)^" + re.escape(layout.header) + rb"$", b"", data)
     data = _NFDUMP_SUMMARY.sub(lambda found: b"\n" * found[0].count(b"\n"), data)
     records = _without_totals(_records(data, layout, progress))
+    if layout.names[: len(ATTRIBUTES)] == list(ATTRIBUTES):
+        return _as_exported(records) if b"'" in data else records
     if any(map(is_wireshark_field, layout.names)):
         return replace(records, format="tshark fields")
-    return replace(records, comma=Comma.DECIMAL if layout.delimiter == ";" else Comma.THOUSANDS)
+    return replace(records, comma=Comma.THOUSANDS if layout.delimiter == "," else Comma.EITHER)
+
+
+def _as_exported(records: Records) -> Records:
+    """Our own CSV puts an apostrophe before what a spreadsheet would run as a formula."""
+    columns = {
+        name: pc.replace_substring_regex(cells, r"^'(\s*[=+\-@\x{ff1d}\x{ff0b}\x{ff0d}\x{ff20}])", r"\1")
+        if pc.any(pc.starts_with(cells, "'")).as_py()
+        else cells
+        for name, cells in records.columns.items()
+    }
+    return replace(records, columns=columns)
 
 
 def has_directives(data: bytes) -> bool:

@@ -67,18 +67,14 @@ def port_numbers(texts: pa.Array, comma: Comma = Comma.LIST) -> pa.Array:
     return pc.if_else(np.asarray(numbers.fill_null(0)) < 1 << 16, numbers, None)
 
 
-def macs(texts: Column) -> Column:
-    return by_value(texts, _mac)
-
-
 def macs_among_addresses(texts: Column) -> Column:
     """Wireshark's Source and Destination hold a MAC address where a frame has no IP header."""
     values = texts.dictionary.values
     others = pc.if_else(pc.match_substring_regex(values, IPV4_PATTERN), None, values)
-    return by_value(texts.mapped(others, Kind.LABEL), lambda t: _mac(t) if looks.is_link_address(t) else None)
+    return by_value(texts.mapped(others, Kind.LABEL), lambda t: mac(t) if looks.is_link_address(t) else None)
 
 
-def _mac(text: str) -> str:
+def mac(text: str) -> str:
     text = text.partition(",")[0]
     if found := re.search(r" \((.{17})\)$", text):
         text = found[1]

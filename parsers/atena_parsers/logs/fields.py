@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from atena_parsers.column import NULL, Column, Kind, Mask, unified
-from atena_parsers.logs.numbers import NO_NUMBER, counts
+from atena_parsers.column import NULL, Column, Dictionary, Kind, Mask, unified
+from atena_parsers.logs.numbers import NO_VALUE, counts
 from atena_parsers.logs.records import NULL_TEXTS, Comma, common_type
 from atena_parsers.text import printable
 
@@ -69,23 +70,20 @@ class Field:
         longest = pc.max(pc.binary_length(texts)).as_py() or 0
         return longest < 16 and pc.all(pc.ascii_is_decimal(texts)).as_py() is not False
 
-    def complaint(self, is_read: Mask, wanted: str) -> list[str]:
+    def complaint(self, is_read: Mask, wanted: str) -> str | None:
         """A warning about the filled cells that could not be read, if there are any."""
         rows = np.flatnonzero(np.asarray(self.cells.is_valid()) & ~is_read)
         if len(rows):
             texts = pc.utf8_trim(self.cells.take(rows).cast(pa.string()), _PADDING)
-            says_none = pc.or_(pc.is_in(texts, pa.array(NULL_TEXTS)), pc.match_substring_regex(texts, _NONE))
+            says_none = pc.or_(
+                pc.is_in(texts, pa.array(NULL_TEXTS)), pc.match_substring_regex(texts, NO_VALUE)
+            )
             rows = rows[~np.asarray(says_none)]
         if not len(rows):
-            return []
+            return None
         count = "1 value is" if len(rows) == 1 else f"{len(rows):,} values are"
-        return [f"column {quoted(self.name)}: {count} not {wanted}, first {self.example(rows[0])}"]
-
-    def example(self, row: int) -> str:
-        return f"{quoted(str(self.cells[int(row)].as_py()))} in row {row + 1}"
-
-
-_NONE = NO_NUMBER.replace("|#n/a|#[a-z/0]+[!?]", "")
+        first = f"{quoted(str(self.cells[int(rows[0])].as_py()))} in row {rows[0] + 1}"
+        return f"column {quoted(self.name)}: {count} not {wanted}, first {first}"
 
 
 def quoted(text: str) -> str:
@@ -127,6 +125,10 @@ def only(column: Column, rows: Mask) -> Column:
     return Column(column.codes * rows, column.dictionary)
 
 
+def of_kind(column: Column, kind: Kind) -> Column:
+    return Column(column.codes, Dictionary(column.dictionary.values, kind))
+
+
 def constant(text: str, rows: Mask) -> Column:
     return Column.coded(rows.astype(np.int32), [text], Kind.LABEL)
 
@@ -140,6 +142,6 @@ def first_of(columns: Sequence[Column]) -> Column:
     return Column(codes, first.dictionary)
 
 
-def integers(column: Column) -> np.typing.NDArray[np.int64]:
+def integers(column: Column) -> NDArray[np.int64]:
     """Each row's number, with 0 for null."""
     return np.asarray(column.dictionary.numbers[column.codes], np.int64)

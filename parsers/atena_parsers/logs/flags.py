@@ -1,8 +1,11 @@
 """TCP flags in each notation that logs use."""
 
 import re
+from collections.abc import Callable
 
 from atena_parsers import events
+from atena_parsers.column import Column
+from atena_parsers.logs.fields import Field, by_value
 
 _BITS = {
     "FIN": events.FIN_BIT,
@@ -25,6 +28,16 @@ def flag_bits(text: str, base: int = 10) -> int | None:
     if re.fullmatch(r"[.·*NCEUAPRSF]+", text):
         return sum(bit for word, bit in _BITS.items() if word[0] in text)
     return None
+
+
+def of_flags(field: Field, read: Callable[[int], str | None]) -> Column:
+    base = 16 if field.name.endswith(("_ts", "_tc")) else 10  # Suricata leaves out the 0x
+
+    def read_text(text: str) -> str | None:
+        bits = flag_bits(text.removesuffix(".0"), base)
+        return None if bits is None else read(bits)
+
+    return by_value(field.texts, read_text)
 
 
 def flow_event(bits: int) -> str | None:

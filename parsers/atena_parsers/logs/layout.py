@@ -18,6 +18,7 @@ from atena_parsers.logs.records import unnamed
 
 _SAMPLE_BYTES = 128_000  # below the csv module's limit for one cell
 _SAMPLE_ROWS = 200
+_DELIMITERS = [",", ";", "\t", "|"]
 _DIALECT_LINES = 40
 _DIALECT_CHARACTERS = 20_000
 _NOT_A_TABLE = "unknown format: text that is not a table (CSV, TSV, JSON, Zeek, #Fields or key=value)"
@@ -92,9 +93,8 @@ def _delimiter(text: str) -> str:
     sample = "\n".join(lines)
     if len(sample) > _DIALECT_CHARACTERS:
         sample = sample[:_DIALECT_CHARACTERS].rsplit("\n", 1)[0]
-    dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
-    delimiter = dialect and dialect.delimiter
-    return delimiter if delimiter in (",", ";", "\t", "|") else " "
+    dialect = clevercsv.Detector().detect(sample, delimiters=_DELIMITERS)
+    return str(dialect.delimiter) if dialect and dialect.delimiter in _DELIMITERS else " "
 
 
 def _wide(rows: list[_Row]) -> list[_Row]:

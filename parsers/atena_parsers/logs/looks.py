@@ -14,8 +14,8 @@ _HOST_NAME = re.compile(r"([\w-]{1,63}\.){1,20}[a-z][\w-]{1,62}\.?", re.IGNORECA
 _MAC = re.compile(r"([0-9a-f]{2}[:-]){5}[0-9a-f]{2}|([0-9a-f]{4}\.){2}[0-9a-f]{4}", re.IGNORECASE)
 # Wireshark puts the maker's name for the first bytes, and has names for group addresses.
 _NAMED_MAC = re.compile(
-    r"([^\s:]+_[0-9a-f]{2}(:[0-9a-f]{2}){1,4}|IPv[46]mcast_\w\w|.{17}(?= ))( \(.*\))?|Broadcast|Spanning-tree-.*|LLDP_Multicast|CDP/VTP/.*"
-    r"|Nearest-.*|PVST\+|Slow-Protocols"
+    r"([^\s:]+_[0-9a-f]{2}(:[0-9a-f]{2}){1,4}|IPv[46]mcast_\w\w|.{17}(?= ))( \(.*\))?"
+    r"|Broadcast|Spanning-tree-.*|LLDP_Multicast|CDP/VTP/.*|Nearest-.*|PVST\+|Slow-Protocols"
 )
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?|0x[0-9a-f]+", re.IGNORECASE)
 

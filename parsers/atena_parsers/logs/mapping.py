@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from difflib import get_close_matches
+from functools import partial
 
 from atena_parsers.errors import AtenaError
 from atena_parsers.logs import looks
@@ -35,6 +37,7 @@ _LOOKS: dict[str, _Test] = {
     "http_method": looks.matches(r"GET|POST|HEAD|PUT|DELETE|OPTIONS|CONNECT|PATCH"),
     "http_status": looks.matches(r"[1-5]\d\d(\.0)?"),
     "command": looks.matches(r"[a-z]{3,4}"),
+    "cipher": looks.matches(r"(TLS|SSL)\w+"),
     "direction": looks.matches(r"to_(client|server)"),
     "action": looks.matches(r"[a-z_ -]+"),
 }
@@ -115,21 +118,20 @@ def _guess(roles: Roles, fields: list[Field], settled: set[str]) -> None:
     """Fill the roles that no alias named."""
 
     def unused(test: _Test, share: float = 0.9) -> list[Field]:
-        used = {field for role in ATTRIBUTES for field in roles[role]}
+        used = {field for role in (*ATTRIBUTES, "application") for field in roles[role]}
         return [field for field in fields if field not in used and field.sample and field.looks(test, share)]
 
     def offer(role: str, candidates: Callable[[], list[Field]]) -> None:
         if not roles[role] and role not in settled:
             roles[role] = candidates()[:1]
 
-    def sided(role: str) -> list[Field]:
-        side, thing = _ENDS[role]
+    def sided(side: str, thing: str) -> list[Field]:
         named = [field for field in fields if _names_end(field.name, side, thing)]
         test = looks.is_endpoint if thing == "ip" else _END_LOOKS[thing]
         return [field for field in unused(test) if field in named] if named else []
 
-    for role in _ENDS:
-        offer(role, lambda role=role: sided(role))  # type: ignore[misc]
+    for role, end in _ENDS.items():
+        offer(role, partial(sided, *end))
     by_key = {key(field.name): field for field in fields}
     if roles["protocol"] and {"source", "destination"} <= by_key.keys():  # Wireshark, with short host names
         offer("src_ip", lambda: [by_key["source"]])
@@ -139,7 +141,7 @@ def _guess(roles: Roles, fields: list[Field], settled: set[str]) -> None:
         ports = _ports_beside(ends, unused(looks.is_port), fields)
         if is_unnamed or ports or unused(_is_protocol_name):
             for role, found in zip(_ENDS, [*ends[:2], *ports], strict=False):
-                offer(role, lambda found=found: [found])  # type: ignore[misc]
+                offer(role, [found].copy)
     if is_network(roles):
         offer("time", lambda: unused(looks.is_time) or unused(looks.matches(r"1\d{9}(\d{3}|\.\d+)?")))
         offer("protocol", lambda: unused(_is_protocol_name))
@@ -155,7 +157,7 @@ def _names_end(name: str, side: str, thing: str) -> bool:
 
 
 def _ports_beside(ends: list[Field], ports: list[Field], fields: list[Field]) -> list[Field]:
-    """Two columns of ports that follow one address each, or follow both. Any other number could be anything."""
+    """Two columns of numbers that follow one address each, or follow both and hold a client's port."""
     source, destination = (fields.index(end) for end in ends[:2])
     places = (source + 1, destination + 1) if destination > source + 1 else (destination + 1, destination + 2)
     found = [fields[place] for place in places if place < len(fields) and fields[place] in ports]

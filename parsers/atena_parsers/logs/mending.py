@@ -5,6 +5,8 @@ import re
 from atena_parsers.logs import looks
 from atena_parsers.logs.layout import Layout
 
+_ADDRESSES = ("ip.src", "ip.dst")
+
 
 def single_spaced(data: bytes) -> bytes:
     """Aligned columns, with one space between cells."""
@@ -80,6 +82,3 @@ def _regrouped(row: str, layout: Layout) -> bytes | None:
             mark = layout.delimiter
             return mark.encode().join(_quoted(mark.join(group).encode()) for group in groups)
     return None
-
-
-_ADDRESSES = ("ip.src", "ip.dst")

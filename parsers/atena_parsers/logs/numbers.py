@@ -7,12 +7,15 @@ import pyarrow.compute as pc
 from atena_parsers.logs.records import Comma
 
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
-NO_NUMBER = r"(?i)^([-+]?(nan|inf|infinity)|n/?a|null|none|#n/a|#[a-z/0]+[!?])$"
+NO_VALUE = r"(?i)^(nan|nat|n/?a|null|none)$"
+_NO_NUMBER = NO_VALUE + r"|^([-+]?inf(inity)?|#n/a|#[a-z/0]+[!?])$"
 # A code with leading zeros, or an id too long for 64 bits, would be damaged as a number.
 _IDENTIFIER = r"^(0\d+|-?\d{19,})$"
 _SPACES = " \u00a0\u202f'\u2019"
+# What a number looks like, and the marks between its thousands.
+_PLAIN_STYLE = (_PLAIN, "")
 _POINT_STYLE = (rf"^[-+]?(\d{{1,3}}([,{_SPACES}]\d{{3}})*)(\.\d+)?$", f"[,{_SPACES}]")
-_COMMA_STYLE = (rf"^[-+]?(\d+|\d{{1,3}}([.{_SPACES}]\d{{3}})+)(,\d+)?([eE][-+]?\d+)?$", f"[.{_SPACES}]")
+_COMMA_STYLE = (rf"^[-+]?(\d+|[1-9]\d{{0,2}}([.{_SPACES}]\d{{3}})+)(,\d+)?([eE][-+]?\d+)?$", f"[.{_SPACES}]")
 _GROUPED = rf"^[1-9]\d{{0,2}}([.,{_SPACES}]\d{{3}})+$"
 _SCALES = {"K": "e3", "M": "e6", "G": "e9", "T": "e12"}  # nfdump writes 1.2 M
 _EXACT_FLOATS = 2**53
@@ -24,18 +27,19 @@ def _all_match(texts: pa.Array, pattern: str) -> bool:
 
 def measurements(texts: pa.Array, comma: Comma) -> pa.Array | None:
     """The texts as numbers, or None unless each is a number or a way to say that there is none."""
-    texts = pc.if_else(pc.match_substring_regex(texts, NO_NUMBER), None, texts)
+    texts = pc.if_else(pc.match_substring_regex(texts, _NO_NUMBER), None, texts)
     if texts.null_count == len(texts) or pc.any(pc.match_substring_regex(texts, _IDENTIFIER)).as_py():
         return None
     if _all_match(texts, r"^-?\d+$"):
         return texts.cast(pa.int64())
-    if _all_match(texts, _PLAIN):
-        return narrowed(texts.cast(pa.float64()))
-    styles = {Comma.THOUSANDS: (_POINT_STYLE, _COMMA_STYLE), Comma.DECIMAL: (_COMMA_STYLE, _POINT_STYLE)}
-    for pattern, separators in styles.get(comma, ()):
+    styles = {
+        Comma.LIST: [_PLAIN_STYLE],
+        Comma.DECIMAL: [_COMMA_STYLE, _PLAIN_STYLE],
+    }
+    for pattern, separators in styles.get(comma, [_PLAIN_STYLE, _POINT_STYLE]):
         if _all_match(texts, pattern):
-            plain = pc.replace_substring(pc.replace_substring_regex(texts, separators, ""), ",", ".")
-            return narrowed(plain.cast(pa.float64()))
+            plain = pc.replace_substring_regex(texts, separators, "") if separators else texts
+            return narrowed(pc.replace_substring(plain, ",", ".").cast(pa.float64()))
     return None
 
 

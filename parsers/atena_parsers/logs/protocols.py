@@ -37,8 +37,9 @@ def is_protocol(text: str) -> bool:
 
 def protocol_name(text: str) -> str:
     """The name for a protocol column's value. One that is unknown stays as it is."""
-    text = text.rpartition(",")[2] if re.fullmatch(r"(?!1,|58,)\d+(,[1-9]\d*)+", text) else text
-    text = re.sub(r"^(1|58)(,[1-9]\d*)+$", r"\1", text)  # an ICMP error quotes another packet's protocol
+    if re.fullmatch(r"\d+(,[1-9]\d*)+", text):  # tshark lists a tunnel's, or those of an ICMP error
+        numbers = text.split(",")
+        text = next((number for number in numbers if number in ("1", "58")), numbers[-1])
     if _NUMBER.fullmatch(text):
         return _BY_NUMBER.get(int(float(text.replace(",", "."))), text)
     if text.lower() in _TRANSPORTS:
@@ -58,6 +59,11 @@ def application_name(text: str) -> str | None:
         errors = [layer for layer in layers if layer in (events.ICMP, events.ICMPV6)]
         known = errors or known or layers
     return "QUIC" if "QUIC" in known else known[-1] if known else None
+
+
+def ip_protocol(text: str) -> str | None:
+    """The name of a protocol that sits right on IP or Ethernet."""
+    return _TRANSPORTS.get(protocol_name(text).lower())
 
 
 def transport_of(text: str) -> str | None:

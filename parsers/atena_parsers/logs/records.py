@@ -19,6 +19,7 @@ class Comma(Enum):
     LIST = "list"
     THOUSANDS = "thousands"
     DECIMAL = "decimal"
+    EITHER = "either"  # thousands or decimal: semicolons and tabs leave both open
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ def concatenated(parts: Sequence[Records]) -> Records:
     columns = {}
     for name in names:
         type = common_type(part.columns[name] for part in parts if name in part.columns)
-        chunks = []
+        chunks: list[pa.Array] = []
         for part in parts:
             cells = part.columns.get(name)
             is_empty = cells is None or cells.null_count == part.size

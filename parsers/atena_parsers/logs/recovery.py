@@ -2,16 +2,27 @@
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from atena_parsers import events
 from atena_parsers.column import NULL, Codes, Column, Kind, Mask
 from atena_parsers.grouping import factorize, grouped_order
-from atena_parsers.logs.fields import first_of, integers, only, where
+from atena_parsers.logs.fields import first_of, integers, where
 from atena_parsers.logs.summaries import Summaries
 
 # Wireshark knows these by their port, so the side that serves has it.
-_SERVICE_PORTS = {"DNS": 53, "MDNS": 5353, "LLMNR": 5355}
-_ANSWERS = (events.DNS_RESPONSE, events.NXDOMAIN, events.DNS_ERROR)
+_DNS = "^Standard query( 0x| [A-Z])", "^Standard query response"
+# (protocol, its port, how a question to that port begins, how an answer from it begins)
+_SERVICES = (
+    ("DNS", 53, *_DNS),
+    ("MDNS", 5353, *_DNS),
+    ("LLMNR", 5355, *_DNS),
+    ("NBNS", 137, "^(Name query|Registration|Refresh|Release) NB", r"^[\w ]+ response"),
+    ("NTP", 123, ", client$", ", server$"),
+    ("DHCP", 67, "^DHCP (Discover|Request|Inform|Release|Decline)", "^DHCP (Offer|ACK|NAK)"),
+    ("DHCPv6", 547, "^(Solicit|Request|Confirm|Renew|Rebind|Information)", "^(Advertise|Reply)"),
+    ("SSDP", 1900, "^(M-SEARCH|NOTIFY)", "^$"),
+)
 _CLOSINGS = (events.FIN, events.RST)
 
 
@@ -32,13 +43,15 @@ def arp_addresses(summaries: Summaries, macs: tuple[Column, Column]) -> tuple[Co
     return senders, first_of([target, announcer, Column(replied, senders.dictionary)])
 
 
-def service_ports(protocol: Column, event: Column) -> tuple[Column, Column]:
-    """The source port of each name server's answer, and the destination port of each question."""
-    names = protocol.dictionary.values.to_pylist()
-    ports = protocol.mapped(pa.array([_SERVICE_PORTS.get(name) for name in names], pa.int64()), Kind.NUMBER)
-    return only(ports, where(event, _ANSWERS.__contains__)), only(
-        ports, where(event, events.DNS_QUERY.__eq__)
-    )
+def service_ports(protocol: Column, summaries: Summaries) -> tuple[Column, Column]:
+    """The source port of each answer, and the destination port of each question."""
+    codes = np.zeros((2, len(protocol)), np.int32)
+    for code, (name, _, question, answer) in enumerate(_SERVICES, 1):
+        if (rows := where(protocol, name.__eq__)).any():
+            codes[0, rows & summaries.matching(answer)] = code
+            codes[1, rows & summaries.matching(question)] = code
+    ports = [port for _, port, *_ in _SERVICES]
+    return Column.coded(codes[0], ports, Kind.NUMBER), Column.coded(codes[1], ports, Kind.NUMBER)
 
 
 def connection_ports(
@@ -67,7 +80,7 @@ def connection_ports(
     )
     at_wanted = np.argsort(order)[len(keys) : len(keys) + len(wanted)]
 
-    def total(values: np.typing.NDArray[np.int64]) -> np.typing.NDArray[np.int64]:
+    def total(values: NDArray[np.int64]) -> NDArray[np.int64]:
         return np.cumsum(np.concatenate([values, np.zeros(len(wanted), np.int64), -values])[order])[at_wanted]
 
     count = total(np.ones(len(keys), np.int64))
@@ -83,8 +96,8 @@ def connection_ports(
 
 
 def _lifetimes(
-    connections: Codes, count: int, rows: np.typing.NDArray[np.intp], event: Column
-) -> tuple[np.typing.NDArray[np.int64], np.typing.NDArray[np.int64]]:
+    connections: Codes, count: int, rows: NDArray[np.intp], event: Column
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The first and last row of each connection. One that is not seen to open or close runs past the file."""
     order = grouped_order(connections)
     bounds = np.searchsorted(connections[order], np.arange(count + 1))

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from atena_parsers import events
-from atena_parsers.column import Column, Kind
+from atena_parsers.column import Column, Kind, Mask
 from atena_parsers.logs.endpoints import port_numbers
 from atena_parsers.logs.fields import by_value, first_of, only, where
 from atena_parsers.logs.flags import flag_bits
@@ -15,7 +15,7 @@ from atena_parsers.logs.flags import flag_bits
 _NOTES = r"^(?:\[[^\]]*\] *)*"  # [TCP Retransmission]
 _PORT = r"[\w.-]+(?: ?\(\d+\))?"
 # The arrow as Wireshark writes it, as older versions escape it, and as a wrong encoding leaves it.
-_ARROW = r" *(?:→|->|>|\\342\\206\\222|\\xe2\\x86\\x92|â†’|\?+|\x{FFFD}+) *"
+_ARROW = r" *(?:→|->|>|\\342\\206\\222|\\xe2\\x86\\x92|\x{E2}\x{2020}\x{2019}|\?+|\x{FFFD}+) *"
 _SEGMENT = rf"{_NOTES}(?P<src>{_PORT}){_ARROW}(?P<dst>{_PORT}) +(?:\[(?P<flags>[^\]]*)\]|(?:\[.*\] )?Len=)"
 _QUERY = r"Standard query(?: 0x[0-9a-f]+)?"
 _RESPONSE = r"Standard query response(?: 0x[0-9a-f]+)?,?"
@@ -51,6 +51,7 @@ _EVENTS = {
     events.TLS_ALERT: f"{_NOTES}(Encrypted )?Alert",
     events.SSH_BANNER: r"^(Client|Server):? Protocol",
     events.FRAGMENT: "^(Fragmented IP protocol|IPv6 fragment)",
+    events.DATA: rf"{_NOTES}\[TCP (segment of|PDU reassembled)",
 }
 _ARP = (
     r"^(?:Who has (?P<target>[\d.]+)\? +(?:Tell (?P<asker>[\d.]+)|\(ARP Probe\))|(?P<owner>[\d.]+) is at "
@@ -94,12 +95,20 @@ class Summaries:
 
     def event(self, protocol: Column) -> Column:
         found = [self._tcp_event(), self._fixed_event()]
-        found += [by_value(self._extracted(form, "word"), _message("HTTP")) for form in _HTTP]
+        found += [self._messages("HTTP", form) for form in _HTTP]
         for name in ("FTP", "SMTP"):
             if (rows := where(protocol, name.__eq__)).any():
-                words = (self._extracted(form, "word") for form in _FTP_AND_MAIL)
-                found += [only(by_value(word, _message(name)), rows) for word in words]
+                found += [only(self._messages(name, form), rows) for form in _FTP_AND_MAIL]
         return first_of(found)
+
+    def matching(self, pattern: str) -> Mask:
+        """The rows whose summary names no ports, and matches."""
+        texts = self._others.dictionary.values
+        matches: Mask = np.asarray(pc.match_substring_regex(texts, pattern).fill_null(False))
+        return matches[self._others.codes]
+
+    def _messages(self, protocol: str, pattern: str) -> Column:
+        return by_value(self._extracted(pattern, "word"), lambda word: events.message(protocol, word.upper()))
 
     def _extracted(self, pattern: str, part: str) -> Column:
         found = pc.extract_regex(self._others.dictionary.values, pattern)
@@ -108,10 +117,8 @@ class Summaries:
     def _tcp_event(self) -> Column:
         flags = self._info.mapped(_part(self._segments, "flags"), Kind.LABEL)
         has_data = np.asarray(pc.match_substring_regex(self._texts, " Len=[1-9]").fill_null(False))
-        bare, loaded = (
-            by_value(flags, lambda text, data=data: events.of_tcp_flags(flag_bits(text) or 0, data))  # type: ignore[misc]
-            for data in (False, True)
-        )
+        loaded = by_value(flags, lambda text: events.of_tcp_flags(flag_bits(text) or 0, has_payload=True))
+        bare = by_value(flags, lambda text: events.of_tcp_flags(flag_bits(text) or 0, has_payload=False))
         return first_of([only(loaded, has_data[self._info.codes]), bare])
 
     def _fixed_event(self) -> Column:
@@ -128,7 +135,3 @@ class Summaries:
 def _part(found: pa.StructArray, name: str) -> pa.Array:
     texts = pc.struct_field(found, name)
     return pc.if_else(pc.equal(texts, ""), None, texts)
-
-
-def _message(protocol: str):  # type: ignore[no-untyped-def]
-    return lambda word: events.message(protocol, word.upper())

@@ -4,61 +4,72 @@ from dataclasses import replace
 
 from atena_parsers.derived import network_table
 from atena_parsers.errors import AtenaError
-from atena_parsers.logs.aliases import key
-from atena_parsers.logs.columns import own_column
+from atena_parsers.logs.aliases import is_wireshark_field, key
+from atena_parsers.logs.clues import Clues
+from atena_parsers.logs.columns import own_columns, with_settled_comma
+from atena_parsers.logs.ends import Ends
 from atena_parsers.logs.fields import Field
+from atena_parsers.logs.labels import Labels
+from atena_parsers.logs.mapped import MappedLog
 from atena_parsers.logs.mapping import SETTABLE, choose_roles, is_network
-from atena_parsers.logs.network import NetworkLog
+from atena_parsers.logs.measures import count_sources, time_sources
 from atena_parsers.logs.options import DateOrder, LogOptions
+from atena_parsers.logs.outcomes import outcome_sources
 from atena_parsers.logs.records import Records
 from atena_parsers.table import Provenance, Source, Table
+from atena_parsers.text import printable
 
-_CICFLOWMETER = {"flowduration", "flowiatmean"}
+_CICFLOWMETER = {"flowduration", "flowiatmean"}  # it writes the day first
 
 
 def build_table(name: str, records: Records, options: LogOptions) -> Table:
     if options.date_order not in (None, "dmy", "mdy"):
         raise AtenaError(f"the date order must be dmy or mdy, not {options.date_order!r}")
-    fields = [Field(column, cells, records.comma) for column, cells in records.columns.items()]
-    if not fields:
-        raise AtenaError(f"{name} has no columns")
+    if not records.columns:
+        raise AtenaError(f"{printable(name)} has no columns")
+    fields = with_settled_comma([Field(*column, records.comma) for column in records.columns.items()])
     is_day_first = {key(field.name) for field in fields} >= _CICFLOWMETER
     order = options.date_order or ("dmy" if is_day_first else None)
     roles = choose_roles(fields, options.mapping)
     provenance = Provenance(name, records.format, records.warnings)
     if not is_network(roles) and not any(options.mapping.values()):
-        sources, warnings = _own_columns({field.name: field for field in fields}, order)
+        own, warnings = own_columns({field.name: field for field in fields}, order)
         provenance = replace(provenance, warnings=(*records.warnings, *warnings))
-        return Table(records.size, sources, list(sources), is_network=False, provenance=provenance)
+        return Table(records.size, own, list(own), is_network=False, provenance=provenance)
 
-    log = NetworkLog(records, roles, order)
-    absorbed = log.absorbed
-    ours = set(network_table(0, {}).attributes)
-    others: dict[str, Field] = {}
-    for field in fields:
-        if field not in absorbed:
-            others[_free_name(field.name, ours, records)] = field
-    sources, warnings = _own_columns(others, order)
+    log = MappedLog(records.size, roles)
+    sources = _attributes(log, records, order)
+    own, warnings = own_columns(_other_fields(fields, log), order)
     provenance = replace(
         provenance,
         warnings=tuple(dict.fromkeys((*records.warnings, *log.warnings, *warnings))),
         mapping=tuple((role, log.mapping[role]) for role in SETTABLE if role in log.mapping),
     )
-    return network_table(records.size, log.sources | sources, list(sources), provenance)
+    return network_table(records.size, sources | own, list(own), provenance)
 
 
-def _free_name(name: str, ours: set[str], records: Records) -> str:
-    if name.lower() not in ours:
-        return name
-    name = f"log.{name}"
-    while name in records.columns:
-        name = f"log.{name}"
-    return name
+def _attributes(log: MappedLog, records: Records, order: DateOrder | None) -> dict[str, Source]:
+    """Most are built on first use. Only what could call for a warning is read at once."""
+    clues = Clues(log, is_packets=any(map(is_wireshark_field, records.columns)))
+    return {
+        **time_sources(log, order, records.zone),
+        **count_sources(log),
+        **Ends(log).sources(),
+        **outcome_sources(log, clues),
+        **Labels(log, clues).sources(),
+    }
 
 
-def _own_columns(fields: dict[str, Field], order: DateOrder | None) -> tuple[dict[str, Source], list[str]]:
-    sources, warnings = {}, []
-    for name, field in fields.items():
-        sources[name], found = own_column(field, order)
-        warnings += found
-    return sources, warnings
+def _other_fields(fields: list[Field], log: MappedLog) -> dict[str, Field]:
+    """Under their own names, or as `log.NAME` where that is an attribute's."""
+    ours = set(network_table(0, {}).attributes)
+    taken, absorbed = {field.name for field in fields}, log.absorbed()
+    others = {}
+    for field in fields:
+        name = field.name
+        if name.lower() in ours:
+            while name in taken:
+                name = f"log.{name}"
+        if field not in absorbed:
+            others[name] = field
+    return others

@@ -35,7 +35,7 @@ class Times:
 
     @property
     def is_read(self) -> Mask:
-        return self.clocks != _UNREAD
+        return self.clocks.astype(np.bool_)
 
     @property
     def is_relative(self) -> bool:
@@ -84,9 +84,9 @@ def read_times(cells: pa.ChunkedArray, usual_order: DateOrder | None, is_epoch: 
         times.nanos[shape.rows], times.clocks[shape.rows] = nanos, clocks
     # Relative and absolute times cannot share a column. The fewer are mostly zeros that stand for "unknown".
     relative, absolute = times.clocks == _RELATIVE, times.clocks > _RELATIVE
-    times.clocks[
-        absolute if times.nanos[relative].astype(bool).sum() > absolute.sum() else relative & absolute.any()
-    ] = _UNREAD
+    if absolute.any():
+        is_mostly_relative = np.count_nonzero(times.nanos[relative]) > absolute.sum()
+        times.clocks[absolute if is_mostly_relative else relative] = _UNREAD
     return times
 
 
