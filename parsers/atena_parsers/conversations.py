@@ -9,7 +9,6 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from atena_parsers import events
 from atena_parsers.column import NULL, Codes, Column, Kind, Mask, Rows
@@ -29,31 +28,34 @@ class Role(IntEnum):
     PROBES = 6
     CARRIES = 7
     ASKS = 8
-    EXPIRES = 9
+    DIVERTS = 9
 
 
-_ROLES = {
-    None: Role.UNKNOWN,
-    events.SYN: Role.OPENS,
-    events.RST: Role.RESETS,
-    events.UNREACHABLE: Role.REJECTS,
-    events.TIME_EXCEEDED: Role.EXPIRES,
-    events.REDIRECT: Role.EXPIRES,
-    events.ACK: Role.ACKNOWLEDGES,
-    events.FIN: Role.ACKNOWLEDGES,
-    events.ODD_FLAGS: Role.PROBES,
-    events.FRAGMENT: Role.UNKNOWN,
-    **dict.fromkeys(
-        (events.ECHO_REQUEST, events.TIMESTAMP_REQUEST, events.ARP_REQUEST, events.DNS_QUERY), Role.ASKS
+# fmt: off
+_EVENTS_BY_ROLE: dict[Role, tuple[str | None, ...]] = {
+    Role.UNKNOWN: (None, events.FRAGMENT),
+    Role.OPENS: (events.SYN,),
+    Role.ASKS: (
+        events.ECHO_REQUEST, events.TIMESTAMP_REQUEST, events.ARP_REQUEST, events.NEIGHBOR_SOLICITATION,
+        events.DNS_QUERY, events.NBNS_QUERY, events.TLS_CLIENT_HELLO,
     ),
-    events.TLS_CLIENT_HELLO: Role.ASKS,
-    **dict.fromkeys(
-        (events.SYN_ACK, events.ECHO_REPLY, events.TIMESTAMP_REPLY, events.ARP_REPLY), Role.ANSWERS
+    Role.ANSWERS: (
+        events.SYN_ACK, events.ECHO_REPLY, events.TIMESTAMP_REPLY, events.ARP_REPLY,
+        events.NEIGHBOR_ADVERTISEMENT, events.DNS_RESPONSE, events.NXDOMAIN, events.DNS_ERROR,
+        events.NBNS_RESPONSE, events.TLS_SERVER_HELLO, "DHCP Offer", "DHCP ACK", "DHCP NAK",
     ),
-    **dict.fromkeys(
-        (events.DNS_RESPONSE, events.NXDOMAIN, events.DNS_ERROR, events.TLS_SERVER_HELLO), Role.ANSWERS
-    ),
+    Role.RESETS: (events.RST,),
+    Role.REJECTS: (events.UNREACHABLE,),
+    Role.DIVERTS: (events.TIME_EXCEEDED, events.REDIRECT),
+    Role.ACKNOWLEDGES: (events.ACK, events.FIN),
+    Role.PROBES: (events.ODD_FLAGS,),
 }
+# Services that sit among the ports that clients use too.
+_HIGH_SERVICE_PORTS = [1433, 1521, 1812, 1900, 2049, 3306, 3389, 3478, 5060, 5432, 5900, 6379, 8080, 8443, 11211]
+# fmt: on
+_ROLES = {event: role for role, members in _EVENTS_BY_ROLE.items() for event in members}
+_CLIENT_ROLES = (Role.OPENS, Role.ASKS, Role.PROBES)
+_SERVER_ROLES = (Role.ANSWERS, Role.REJECTS, Role.DIVERTS)
 _OUTCOMES = (events.ACCEPTED, events.REFUSED, events.UNANSWERED)
 _GROUP_ADDRESS = r"^(22[4-9]|23\d)\.\d+\.\d+\.\d+$|\.255$|^ff[0-9a-f]{2}:"
 _FIRST_UNPRIVILEGED_PORT = 1024
@@ -70,9 +72,8 @@ def _role(event: str | None) -> Role:
     return Role.ASKS if re.fullmatch(r"(HTTP|FTP|SMTP) [A-Z]+", str(event)) else Role.CARRIES
 
 
-def _has_label(column: Column, *labels: str) -> Mask:
-    """For each code, whether it stands for one of the labels."""
-    return np.array([value in labels for value in column.dictionary.values.to_pylist()])
+def _has_label(column: Column, label: str, rows: Rows) -> Mask:
+    return np.array([value == label for value in column.dictionary.values.to_pylist()])[column.codes[rows]]
 
 
 def streams_by_ports(table: Table) -> Column:
@@ -111,28 +112,25 @@ class Conversations:
         return self._end(self.dst_port, self.src_port)
 
     def outcome(self) -> Column:
-        row, _ = self._opening
-        from_server = self._from_server()
         seen = np.zeros((len(Role), 2, self.count), np.bool_)
-        seen[self.roles, from_server.view(np.uint8), self.ids] = True
-        either = seen.any(axis=1)
-        # In a log that names no transport, the flags give TCP away.
-        is_tcp = _has_label(self.transport, events.TCP)[self.transport.codes[row]]
-        is_tcp |= either[[Role.OPENS, Role.RESETS, Role.ACKNOWLEDGES]].any(axis=0)
+        seen[self.roles, self._from_server().view(np.uint8), self.ids] = True
+        by_client, by_server = seen[:, 0], seen[:, 1]
+        either = by_client | by_server
+        # One side of a TCP connection is enough to show that the other accepted it.
         acknowledgements = np.bincount(self.ids[self.roles == Role.ACKNOWLEDGES], minlength=self.count)
         established = (
             either[Role.CARRIES]
             | either[Role.ASKS]
-            | (seen[Role.OPENS, 0] & seen[Role.ACKNOWLEDGES, 0])
-            | ((acknowledgements > _MOST_PROBES) & ~seen[Role.RESETS, 1])
+            | (by_client[Role.OPENS] & by_client[Role.ACKNOWLEDGES])
+            | ((acknowledgements > _MOST_PROBES) & ~by_server[Role.RESETS])
         )
-        replied = seen[[Role.UNKNOWN, Role.CARRIES, Role.ASKS, Role.ACKNOWLEDGES], 1].any(axis=0)
+        is_tcp = self._is_tcp | either[Role.OPENS] | either[Role.ACKNOWLEDGES]  # a log may name no transport
+        replied = by_server[[Role.UNKNOWN, Role.CARRIES, Role.ASKS, Role.ACKNOWLEDGES]].any(axis=0)
         accepted = either[Role.ANSWERS] | replied | (is_tcp & established)
-        refused = seen[Role.RESETS, 1] | either[Role.REJECTS]
+        refused = by_server[Role.RESETS] | either[Role.REJECTS]
         unanswered = either[Role.UNKNOWN + 1 :].any(axis=0)
         outcomes = np.select([accepted, refused, unanswered], [1, 2, 3], NULL).astype(np.int32)
-        outcomes[self._expecting_no_answer(np.flatnonzero((outcomes == 3) & ~is_tcp))] = NULL
-        outcomes[self.src.codes[row] == NULL] = NULL
+        outcomes[self._is_announcement | (self.src.codes[self._telling_rows] == NULL)] = NULL
         return Column.coded(outcomes[self.ids], _OUTCOMES, Kind.LABEL)
 
     def _identify(self, stream: Column) -> tuple[Codes, int]:
@@ -145,45 +143,63 @@ class Conversations:
         return ids, int(ids.max(initial=-1)) + 1
 
     @cached_property
-    def _opening(self) -> tuple[Rows, Mask]:
-        """For each conversation, the row that best shows its direction, and whether the server sent it."""
+    def _telling_rows(self) -> Rows:
+        """For each conversation, the first of the rows that best show its direction."""
         size = len(self.ids)
-        # An ICMP error may come from a router, so it is the last resort.
         weakness = np.full(len(Role), 2, np.int64)
         weakness[[Role.OPENS, Role.ASKS, Role.ANSWERS, Role.PROBES]] = 0, 1, 1, 1
-        weakness[[Role.REJECTS, Role.EXPIRES]] = 3
+        weakness[[Role.REJECTS, Role.DIVERTS]] = 3  # an ICMP error may come from a router on the way
         best = np.full(self.count, 4 * size, np.int64)
         np.minimum.at(best, self.ids, (weakness * size)[self.roles] + np.arange(size))
-        row = best % max(size, 1)
-        role = self.roles[row]
-        guessed = np.where(best >= 2 * size, self._looks_like_server(row), False)
-        return row, guessed | np.isin(role, [Role.ANSWERS, Role.REJECTS, Role.EXPIRES])
+        return best % max(size, 1)
 
-    def _looks_like_server(self, rows: Rows) -> Mask:
-        """With no handshake in sight: the lower class of port serves, or else the side that resets."""
-        bounds = [_FIRST_UNPRIVILEGED_PORT, _FIRST_EPHEMERAL_PORT]
-        port_class = np.searchsorted(bounds, self.src_port.dictionary.numbers, side="right")
-        src, dst = port_class[self.src_port.codes[rows]], port_class[self.dst_port.codes[rows]]
+    @cached_property
+    def _is_tcp(self) -> Mask:
+        return _has_label(self.transport, events.TCP, self._telling_rows)
+
+    @cached_property
+    def _is_announcement(self) -> Mask:
+        """Sent to a multicast or broadcast address, or by ARP to its own sender: no answer is due."""
+        rows = self._telling_rows
+        src, dst = self.src.codes[rows], self.dst.codes[rows]
+        candidates = np.zeros(len(self.dst.dictionary), np.bool_)
+        candidates[dst[~self._is_tcp]] = True
+        candidates[self.src.codes] = False  # an address that sends is a host, even if it ends in .255
+        texts = self.dst.dictionary.values.filter(candidates)
+        candidates[candidates] = pc.match_substring_regex(texts, _GROUP_ADDRESS).fill_null(False)
+        is_arp = _has_label(self.transport, events.ARP, rows)
+        return np.where(is_arp, src == dst, candidates[dst] & ~self._is_tcp)
+
+    @cached_property
+    def _told_by_server(self) -> Mask:
+        """For each conversation, whether its telling row came from the server."""
+        rows = self._telling_rows
         roles = self.roles[rows]
-        # A log row with no event is a whole flow, written from the side that began it.
-        lower = np.where(roles == Role.UNKNOWN, (src == 0) & (dst > 0), src < dst)
-        return np.asarray(lower | ((roles == Role.RESETS) & ((dst > 0) | (src == 0))))
+        ports = self.src_port.dictionary.numbers
+        port_class = np.searchsorted([_FIRST_UNPRIVILEGED_PORT, _FIRST_EPHEMERAL_PORT], ports, side="right")
+        port_class[np.isin(ports, _HIGH_SERVICE_PORTS)] = 0
+        src, dst = port_class[self.src_port.codes[rows]], port_class[self.dst_port.codes[rows]]
+        # The first sender is the client, unless the ports say otherwise. TCP with no handshake in sight
+        # was joined midway, so there a weaker hint will do.
+        is_midway = self._is_tcp & (roles != Role.UNKNOWN)
+        by_ports = (src < dst) & ((src == 0) | is_midway)
+        by_server = np.select(
+            [np.isin(roles, _CLIENT_ROLES), np.isin(roles, _SERVER_ROLES), roles == Role.RESETS],
+            [False, True, (dst > 0) | (src == 0)],
+            by_ports,
+        )
+        return by_server & ~self._is_announcement
 
-    def _end_codes(self, near: Column, far: Column) -> NDArray[np.int32]:
-        row, by_server = self._opening
-        return np.where(by_server, far.codes[row], near.codes[row])
+    def _end_codes(self, near: Column, far: Column) -> Codes:
+        rows = self._telling_rows
+        return np.where(self._told_by_server, far.codes[rows], near.codes[rows])
 
     def _end(self, near: Column, far: Column) -> Column:
         return Column(self._end_codes(near, far)[self.ids], near.dictionary)
 
     def _from_server(self) -> Mask:
-        other_host = self.src.codes != self._end_codes(self.src, self.dst)[self.ids]
-        other_port = self.src_port.codes != self._end_codes(self.src_port, self.dst_port)[self.ids]
-        return np.asarray(other_host | other_port)
-
-    def _expecting_no_answer(self, ids: Rows) -> Rows:
-        """Announcements: to a multicast or broadcast address, or from a host to itself."""
-        rows = self._opening[0][ids]
-        to_group = pc.match_substring_regex(self.dst.take(rows).to_arrow(), _GROUP_ADDRESS).fill_null(False)
-        to_self = (self.src.codes[rows] == self.dst.codes[rows]) & (self.src_port.codes[rows] == NULL)
-        return ids[np.asarray(to_group) | to_self]
+        from_server: Mask = self.src.codes != self._end_codes(self.src, self.dst)[self.ids]
+        looped = np.flatnonzero(self.src.codes == self.dst.codes)
+        client_ports = self._end_codes(self.src_port, self.dst_port)[self.ids[looped]]
+        from_server[looped] = self.src_port.codes[looped] != client_ports
+        return from_server

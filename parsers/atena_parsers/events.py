@@ -27,6 +27,8 @@ DNS_QUERY = "DNS query"
 DNS_RESPONSE = "DNS response"
 NXDOMAIN = "NXDOMAIN"
 DNS_ERROR = "DNS error"  # any other failure: SERVFAIL, REFUSED, ...
+NBNS_QUERY = "NBNS query"
+NBNS_RESPONSE = "NBNS response"
 
 TLS_CLIENT_HELLO = "TLS Client Hello"
 TLS_SERVER_HELLO = "TLS Server Hello"

@@ -7,6 +7,10 @@ from numpy.typing import NDArray
 
 from atena_parsers.column import Codes, Mask, Rows
 
+_SLOTS_PER_KEY = 12
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+_BLOCK = 1 << 15  # keeps temporary arrays in the cache
+
 
 def run_starts(values: NDArray[Any]) -> Mask:
     """Where each run of equal values begins."""
@@ -15,16 +19,35 @@ def run_starts(values: NDArray[Any]) -> Mask:
     return starts
 
 
-def factorize(keys: NDArray[Any]) -> tuple[Codes, NDArray[Any]]:
+def factorize(keys: NDArray[np.integer]) -> tuple[Codes, NDArray[Any]]:
     """Each key's place among the sorted distinct keys, and those keys. Leaner than `numpy.unique`."""
-    order = np.argsort(keys)
-    ordered = keys[order]
-    starts = run_starts(ordered)
-    distinct = ordered[starts]
-    del ordered
+    distinct = np.sort(keys)
+    starts = run_starts(distinct)
+    distinct = distinct[starts]
+    if len(distinct) * _SLOTS_PER_KEY < len(keys):
+        return _places_by_hash(distinct, keys), distinct
     codes = np.empty(len(keys), np.int32)
-    codes[order] = np.cumsum(starts, dtype=np.int32) - np.int32(1)
+    codes[np.argsort(keys)] = np.cumsum(starts, dtype=np.int32) - np.int32(1)
     return codes, distinct
+
+
+def _places_by_hash(distinct: NDArray[Any], keys: NDArray[Any]) -> Codes:
+    """`numpy.searchsorted` for few distinct keys: only those that share a slot are searched for."""
+    bits = (len(distinct) * _SLOTS_PER_KEY).bit_length()
+
+    def slots(values: NDArray[Any]) -> NDArray[np.int64]:
+        return (values.astype(np.uint64) * _GOLDEN_RATIO >> np.uint64(64 - bits)).view(np.int64)
+
+    table = np.zeros(1 << bits, np.int32)
+    table[slots(distinct)] = np.arange(len(distinct), dtype=np.int32)
+    codes = np.empty(len(keys), np.int32)
+    for start in range(0, len(keys), _BLOCK):
+        block = keys[start : start + _BLOCK]
+        found = table.take(slots(block))
+        missed = np.flatnonzero(distinct.take(found) != block)
+        found[missed] = np.searchsorted(distinct, block[missed])
+        codes[start : start + _BLOCK] = found
+    return codes
 
 
 def grouped_order(groups: NDArray[np.integer]) -> Rows:
@@ -37,16 +60,10 @@ def grouped_order(groups: NDArray[np.integer]) -> Rows:
     return packed
 
 
-def first_rows(groups: NDArray[np.integer], rows: Rows, group_count: int) -> Rows:
-    """For each group, the first of `rows` that is in it, or `len(groups)` if there is none."""
-    first = np.full(group_count, len(groups), np.intp)
-    np.minimum.at(first, groups[rows], rows)
-    return first
-
-
 def numbered_by_appearance(groups: Codes) -> tuple[Codes, int]:
     """The groups renumbered from 0 in the order of their first rows, and how many there are."""
-    first = first_rows(groups, np.arange(len(groups)), int(groups.max(initial=-1)) + 1)
+    first = np.full(int(groups.max(initial=-1)) + 1, len(groups), np.intp)
+    np.minimum.at(first, groups, np.arange(len(groups)))
     opens_group = np.zeros(len(groups) + 1, np.bool_)
     opens_group[first] = True
     numbers = np.cumsum(opens_group, dtype=np.int32)[first] - np.int32(1)

@@ -20,9 +20,9 @@ def read_table(
     """Read captures, or logs, told apart by their content. Several files become one table."""
     progress = progress or no_progress
     opened = open_inputs(paths, progress)
-    table = _read([source for source in opened if source.size], options, progress)
     warnings = [warning for source in opened for warning in source.warnings]
-    warnings += [f"{source.name} is empty" for source in opened if not source.file.closed and not source.size]
+    warnings += [f"{source.name} is empty" for source in opened if not source.size]
+    table = _read([source for source in opened if source.size], options, progress)
     table.provenance = replace(table.provenance, warnings=(*warnings, *table.provenance.warnings))
     return table
 

@@ -19,11 +19,11 @@ _STATUS_LOGON_FAILURE = 0xC000006D
 # Where the data of SMB's read, write, transaction and ioctl messages starts in practice.
 _PIPE_DATA_OFFSETS = {"SMB": (60, 63, 64, 67, 68, 78, 80, 86, 88), "SMB2": (84, 116, 124)}
 _MOST_LABELS, _MOST_EXTENSIONS, _LONGEST_NAME = 128, 64, 255
-_HOST_HEADER = r"(?i)\nHost:[ \t]*(?P<host>\[[^\]\s]{1,60}\]|[^\s:]{1,255})"
+_HOST_HEADER = r"(?i)\nHost:[ \t]*(?P<host>\[[^\]\s]+\]|[^\s:]+)"
 
 
 def recognise(payloads: Cursor) -> None:
-    """`payloads` are in buffer order and hold at least a byte each."""
+    """`payloads` hold at least a byte each."""
     packets = payloads.packets
     missing_bits = 8 * np.maximum(4 - (payloads.stop - payloads.at), 0)
     packets.gist[payloads.rows] = payloads.u32() >> missing_bits << missing_bits
@@ -130,8 +130,7 @@ def read_server_names(hello: Cursor) -> None:
         found.append(cursor.where(extension >> 16 == 0))
         if not len(cursor := cursor.skip(4 + (extension & 0xFFFF)).where(extension >> 16 != 0)):
             break
-    names = Cursor.joined(found)
-    names = names.take(np.argsort(names.at)).skip(9)
+    names = Cursor.joined(found).skip(9)
     names = names.where((names.u16(-2) > 0) & (names.u16(-2) <= _LONGEST_NAME))
     names = names.having(names.u16(-2))
     _set_names(names, names.u16(-2))

@@ -76,7 +76,9 @@ class Capture:
         if (guess == 0).any():  # a greeting may come before the line that gives the protocol away
             following = _carried_forward(own[::-1], is_silent[::-1], streams[::-1])[::-1]
             guess = np.where((guess == 0) & is_one_of(following, *_LINE_BASED), following, guess)
-        continues = is_silent & (guess != 0) & ~is_one_of(last, *_PER_MESSAGE)
+        continues = (
+            is_silent & (guess != 0) & (~is_one_of(last, *_PER_MESSAGE) | self._is_relayed(rows, last))
+        )
         self.application[rows] = np.where(continues, guess, own)
         self._mark_ftp_data(rows)
 
@@ -110,14 +112,20 @@ class Capture:
             return
         last = _carried_forward(own, is_silent, self.streams.codes.take(rows))[is_silent]
         requests, rows = rows[own == CODES["TFTP"]], rows[is_silent]
-        gist = packets.gist.take(rows)
-        # TURN relays data in numbered channels, whose header is the number and a length.
-        is_channel = (gist >> 30 == 1) & (packets.size.take(rows) - (gist & 0xFFFF) - 4 < 4)
-        continues = is_one_of(last, "QUIC", "WireGuard") | ((last == CODES["STUN"]) & is_channel)
+        continues = is_one_of(last, "QUIC", "WireGuard") | self._is_relayed(rows, last)
         self.application[rows[continues]] = last[continues]
         if len(requests):  # the transfer comes from a fresh port
             clients = packets.src[requests].astype(np.int64) << 16 | packets.src_port[requests]
-            self.application[rows[self._touches(rows, clients) & (gist >> 16 <= 6)]] = CODES["TFTP"]
+            self.application[rows[self._touches(rows, clients) & (packets.gist[rows] >> 16 <= 6)]] = CODES[
+                "TFTP"
+            ]
+
+    def _is_relayed(self, rows: NDArray[np.int32], last: _Protocols) -> Mask:
+        """After STUN, a TURN server relays data in channels, whose header is a number and a length."""
+        relayed: Mask = last == CODES["STUN"]
+        header, size = self.packets.gist[rows[relayed]], self.packets.size[rows[relayed]]
+        relayed[relayed] = (header >> 30 == 1) & (size - (header & 0xFFFF) - 4 < 4)
+        return relayed
 
     def _touches(self, rows: NDArray[np.int32], endpoints: NDArray[np.int64]) -> Mask:
         """Whether either end of each row is one of `endpoints`: an address shifted left of a port."""

@@ -89,14 +89,14 @@ class Cursor:
         return self.read(">u8", offset) >> np.uint64(16) | np.uint64(MAC_PRESENT)
 
     def slices(self, most: Offset) -> pa.Array:
-        """Up to `most` captured bytes of each packet. The packets must be in buffer order."""
-        bounds = np.empty(2 * len(self) + 1, np.int64)
-        bounds[0:-1:2] = np.minimum(self.at, self.stop)
-        bounds[1::2] = np.minimum(self.at + most, self.stop)
-        bounds[-1] = len(self.buffer)
-        buffers = [None, pa.py_buffer(bounds), pa.py_buffer(self.buffer)]
-        with_gaps = pa.Array.from_buffers(pa.large_binary(), 2 * len(self), buffers)
-        return with_gaps.take(to_arrow(np.arange(0, len(with_gaps), 2, np.int64), pa.int64()))
+        """Up to `most` captured bytes of each packet."""
+        # An Arrow view is a length, then either up to 12 bytes or 4 bytes, a buffer's index and an offset.
+        views = self.read("(4,)i4", -4)
+        views[:, 0] = sizes = np.clip(self.stop - self.at, 0, most)
+        is_long = sizes > 12
+        views[is_long, 2], views[is_long, 3] = 0, self.at[is_long]
+        buffers = [None, pa.py_buffer(views), pa.py_buffer(self.buffer)]
+        return pa.Array.from_buffers(pa.binary_view(), len(self), buffers).cast(pa.large_binary())
 
     def mark(self, protocol: str) -> None:
         self.packets.protocol[self.rows] = CODES[protocol]

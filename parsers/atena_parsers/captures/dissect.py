@@ -12,6 +12,7 @@ from atena_parsers.captures.protocols import CODES, LINK_TYPES, is_one_of
 
 _LAYERS = links.LAYERS | rare_links.LAYERS | internet.LAYERS | transports.LAYERS | tunnels.LAYERS
 _MOST_LAYERS = 100
+_DIRECTION_HEADERS = {201: 4, 204: 1}  # by link type: bytes that the capturing tool adds to each frame
 
 
 def dissect(buffer: Bytes, packets: Packets) -> None:
@@ -22,6 +23,8 @@ def dissect(buffer: Bytes, packets: Packets) -> None:
         buffer, packets, np.arange(len(packets)), start, np.maximum(start + packets.length, stop), stop
     )
     frames.mark("UNKNOWN")
+    for link_type, size in _DIRECTION_HEADERS.items():
+        packets.length[(packets.link_type == link_type) & (packets.length >= size)] -= size
     pending: Following = frames.split(packets.link_type, LINK_TYPES)
     for _ in range(_MOST_LAYERS):
         if not (pending := _next_layers(pending)):

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from atena_parsers.captures.capture import Capture
 from atena_parsers.captures.packets import FLAGS_PRESENT, LATER_FRAGMENT
 from atena_parsers.captures.protocols import CODES, IP_PROTOCOLS, is_one_of, name_of
+from atena_parsers.captures.scapy_frames import dissected
 from atena_parsers.captures.summaries import SUMMARIES
 from atena_parsers.column import Column, Kind, Mask, Rows
 from atena_parsers.events import ACK_BIT, SYN_BIT
@@ -21,6 +22,7 @@ _READ_BYTES = 2048
 _APPLICATION_DATA = 23 << 24
 # What to say of a packet that continues a message, or is encrypted, without reading it.
 _CONTINUATIONS = {"HTTP": "Continuation", "TLS": "Continuation Data", "QUIC": "Protected Payload"}
+_SCAPY_LINKS = ("HCI", "LE LL", "IEEE 802.15.4", "CAN", "USB")
 _LONGEST_SSH_HANDSHAKE = 1 << 16
 
 
@@ -70,6 +72,7 @@ class _Lines:
         self._word((protocol == CODES["SSH"]) & ~is_resent, self._encrypted)
         self._word(packets.flags[rows] & FLAGS_PRESENT != 0, self._tcp)
         self._word(packets.has_ports[rows] & ~is_one_of(protocol, "IPv4", "IPv6"), self._ports)
+        self._word(is_one_of(protocol, *_SCAPY_LINKS), self._scapy_layers)
         self._word(np.ones(len(rows), np.bool_), self._other)
         lines = pa.concat_arrays(self._parts).take(self._places)
         return (
@@ -125,6 +128,12 @@ class _Lines:
     def _ports(self, rows: Rows) -> pa.Array:
         packets = self._packets
         return _joined(packets.src_port[rows], " > ", packets.dst_port[rows], " Len=", packets.size[rows])
+
+    def _scapy_layers(self, rows: Rows) -> pa.Array:
+        stacks = (dissected(frame).iterpayloads() for frame in self._capture.frames(rows))
+        return pa.array(
+            [" / ".join(layer.name for layer in stack if layer) or None for stack in stacks], pa.string()
+        )
 
     def _other(self, rows: Rows) -> pa.Array:
         packets = self._packets

@@ -83,6 +83,9 @@ _BY_PACKET: dict[str, Callable[[int], str | None]] = {
     "ARP": {1: events.ARP_REQUEST, 2: events.ARP_REPLY}.get,
     **dict.fromkeys(("IPv4", "IPv6"), lambda gist: events.FRAGMENT if gist & LATER_FRAGMENT else None),
     **dict.fromkeys(NAME_SERVICES, _dns),
+    "NBNS": lambda gist: (
+        None if gist & 0x7800 else events.NBNS_RESPONSE if gist & 0x8000 else events.NBNS_QUERY
+    ),
     "HTTP": _said("HTTP", lambda gist: _HTTP_METHODS.get(gist) or _status(gist)),
     "TLS": _TLS.get,
     "QUIC": lambda gist: events.QUIC_INITIAL if gist >> 28 == 0xC else None,

@@ -1,10 +1,11 @@
 """The classic pcap container."""
 
 import struct
+from itertools import repeat
 
 import numpy as np
 
-from atena_parsers.captures.cursor import Bytes, gather
+from atena_parsers.captures.cursor import Bytes, Numbers, gather
 from atena_parsers.captures.packets import Packets
 from atena_parsers.captures.records import MAX_RECORD_BYTES, Walk
 
@@ -52,12 +53,14 @@ class Pcap:
         packets.link_type[:] = self._link_type
         return Walk(packets, int(bounds[count]), damage)
 
-    def _record_bounds(self, buffer: Bytes, at: int, size: int) -> np.ndarray:
+    def _record_bounds(self, buffer: Bytes, at: int, size: int) -> Numbers:
         """Where each record starts, and where the last ends. The only work done packet by packet."""
         captured_length = struct.Struct(f"{self._order}8xI").unpack_from
         data, header_size, last = buffer.data, self._header_size, size - self._header_size
         bounds = [at]
-        while at <= last:
+        for _ in repeat(None):  # Python 3.11 speeds up a for loop as it runs, but not a while loop
+            if at > last:
+                break
             at += captured_length(data, at)[0] + header_size
             bounds.append(at)
-        return np.frombuffer(struct.pack(f"{len(bounds)}q", *bounds), np.int64)
+        return np.fromiter(bounds, np.int64, len(bounds))

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator
+from itertools import repeat
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -51,12 +52,7 @@ class Pcapng:
         contexts = [self._context(0)]
         damage = None
         while at <= last:
-            block_head = struct.Struct(f"{self._order}II").unpack_from
-            kind, length = block_head(data, at)
-            while kind == _ENHANCED_PACKET and length >= 32 and not length & 3 and at + length <= last:
-                starts.append(at)
-                at += length
-                kind, length = block_head(data, at)
+            at, kind = self._pass_packets(data, at, last, starts)
             length, damage = self._checked_length(data, at, size)
             if damage or at + length > size:
                 break
@@ -66,9 +62,20 @@ class Pcapng:
                 self._describe(kind, data[at : at + length])
                 contexts.append(self._context(len(starts)))
             at += length
-        places = np.frombuffer(struct.pack(f"{len(starts)}q", *starts), np.int64)
+        places = np.fromiter(starts, np.int64, len(starts))
         packets, fault = self._packets(buffer, places, contexts)
         return Walk(packets, starts[len(packets)], fault) if fault else Walk(packets, at, damage)
+
+    def _pass_packets(self, data: memoryview, at: int, last: int, starts: list[int]) -> tuple[int, int]:
+        """Note a run of ordinary packet blocks, and return the place and kind of the block after it."""
+        block_head = struct.Struct(f"{self._order}II").unpack_from
+        for _ in repeat(None):  # the only work done packet by packet; see the same loop for pcap
+            kind, length = block_head(data, at)
+            if kind != _ENHANCED_PACKET or length < 32 or length & 3 or at + length > last:
+                break
+            starts.append(at)
+            at += length
+        return at, kind
 
     def _context(self, first_block: int) -> _Context:
         count = len(self._interfaces) - self._first_interface

@@ -6,21 +6,21 @@ from atena_parsers.captures.cursor import Cursor, Following, Layer
 from atena_parsers.captures.scapy_frames import dissected
 from atena_parsers.table import Frame
 
-_COLUMNAR = {"Ether": "Ethernet", "Dot3": "Ethernet", "Dot11": "802.11", "Dot11FCS": "802.11"}
-_NUMBERED = dict(enumerate(_COLUMNAR.values(), 1))
+# scapy's names for the layers that the columnar path reads.
+_HANDED_BACK = {"Ether": "Ethernet", "Dot3": "Ethernet", "Dot11": "802.11", "Dot11FCS": "802.11"}
 
 
 def _through_scapy(link_type: int) -> Layer:
     def layer(cursor: Cursor) -> Following:
-        numbers, offsets = np.zeros((2, len(cursor)), np.int64)
+        following, offsets = np.full(len(cursor), "", object), np.zeros(len(cursor), np.int64)
         for index, (at, stop) in enumerate(zip(cursor.at, cursor.stop, strict=True)):
             data = cursor.buffer[at:stop].tobytes()
             for found in dissected(Frame(link_type, data)).iterpayloads():
-                if (name := type(found).__name__) in _COLUMNAR:
-                    numbers[index] = list(_COLUMNAR).index(name) + 1
-                    offsets[index] = max(data.rfind(found.original), 0)
+                if protocol := _HANDED_BACK.get(type(found).__name__):
+                    following[index], offsets[index] = protocol, max(data.rfind(found.original), 0)
                     break
-        return cursor.skip(offsets).split(numbers, _NUMBERED)
+        for protocol in sorted(set(following) - {""}):
+            yield protocol, cursor.skip(offsets).where(following == protocol)
 
     return layer
 

@@ -83,8 +83,13 @@ def is_dcerpc(cursor: Cursor) -> Mask:
 
 
 def _kerberos(cursor: Cursor) -> Mask:
-    is_message = np.isin(cursor.u8(4), (0x6A, 0x6B, 0x6C, 0x6D, 0x7E)) & (cursor.u8(5) == 0x82)
-    return _holds(cursor, 9) & is_message & (cursor.u32() == cursor.u16(6) + 4)
+    """TCP's length prefix must agree with the ASN.1 length, which has one byte or two."""
+    stated = np.select(
+        [cursor.u8(5) == 0x81, cursor.u8(5) == 0x82], [cursor.u8(6) + 3, cursor.u16(6) + 4], -1
+    )
+    return (
+        _holds(cursor, 9) & np.isin(cursor.u8(4), (0x6A, 0x6B, 0x6C, 0x6D, 0x7E)) & (cursor.u32() == stated)
+    )
 
 
 def _stun(offset: int) -> Callable[[Cursor], Mask]:
@@ -97,7 +102,7 @@ def _dtls(cursor: Cursor) -> Mask:
 
 def _quic(cursor: Cursor) -> Mask:
     version = cursor.u32(1)
-    is_draft = np.isin(version >> 8, (0xFF0000, 0xFACEB0, 0x513035, 0x543035))
+    is_draft = np.isin(version >> 8, (0xFF0000, 0xFACEB0, 0x513034, 0x513035, 0x543035))
     return (
         _holds(cursor, 20) & (is_draft | np.isin(version, (1, 0x6B3343CF, 0x709A50C4))) & (cursor.u8(5) <= 20)
     )

@@ -1,14 +1,15 @@
 """TCP connections and UDP flows, split where Wireshark splits them."""
 
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from atena_parsers.captures.packets import FLAGS_PRESENT, Packets
+from atena_parsers.captures.packets import Packets
 from atena_parsers.captures.protocols import CODES
 from atena_parsers.column import Mask, Rows
-from atena_parsers.events import ACK_BIT, FIN_BIT, RST_BIT, SYN_BIT
+from atena_parsers.events import ACK_BIT, SYN_BIT
 from atena_parsers.grouping import flow_ids, grouped_order, run_starts
 
 _LONGEST_REWIND = 1 << 26  # further back than any window, a sequence number is a fresh start
@@ -56,43 +57,39 @@ class Streams:
         return (order if in_flow.all() else np.flatnonzero(in_flow).take(order)).astype(np.int32), starts
 
     def _split_reused_ports(self) -> None:
-        """A SYN opens a new connection unless it repeats the first sequence number of a live one."""
-        flags = self._packets.flags.take(self.order)
+        """A SYN opens a new connection unless it repeats the initial sequence number of the present one."""
+        packets, starts = self._packets, self._starts
+        flags = packets.flags.take(self.order)
         is_syn = flags & (SYN_BIT | ACK_BIT) == SYN_BIT
-        late = np.flatnonzero(is_syn & ~self._starts)
-        if not len(late):
+        if not (is_syn & ~starts).any():
             return
-        boundaries = np.flatnonzero(is_syn | self._starts)
-        since = boundaries[np.searchsorted(boundaries, late) - 1]
-        known_at, base = self._first_sequence(since, self.reverse[self.order[late]], flags)
-        closings = np.append(np.flatnonzero(flags & (FIN_BIT | RST_BIT)), len(flags))
-        was_closed = closings[np.searchsorted(closings, since)] < late
-        self._starts[late] = (known_at < late) & (was_closed | (base != self._packets.seq[self.order[late]]))
-
-    def _first_sequence(
-        self, since: Rows, reverse: Mask, flags: NDArray[np.uint16]
-    ) -> tuple[Rows, NDArray[np.uint32]]:
-        """From each place in `order` on: where a direction's initial sequence number first shows, and the number."""
-        directions = self.reverse.take(self.order)
-        known_at = np.empty(len(since), np.intp)
-        for direction in False, True:
-            is_own = (directions == direction) & (flags & FLAGS_PRESENT != 0)
-            telling = np.append(np.flatnonzero(is_own | (flags & ACK_BIT != 0)), len(flags))
-            known_at[reverse == direction] = telling[np.searchsorted(telling, since[reverse == direction])]
-        rows = self.order.take(known_at, mode="clip")
-        own = self._packets.seq[rows] - (self._packets.flags[rows] & SYN_BIT == 0)
-        return known_at, np.where(self.reverse[rows] == reverse, own, self._packets.ack[rows] - np.uint32(1))
+        # Only flows with a late SYN are replayed, and only up to each acknowledgement that settles both sides.
+        flows = np.cumsum(starts, dtype=np.int32)
+        is_reused = np.zeros(flows[-1] + 1, np.bool_)
+        is_reused[flows[is_syn & ~starts]] = True
+        marks = np.flatnonzero(is_syn | starts | (flags & ACK_BIT != 0))
+        is_settled = np.zeros(len(flags), np.bool_)
+        is_settled[1:] = np.repeat(flags[marks] & ACK_BIT != 0, np.diff(marks, append=len(flags)))[:-1]
+        matters = starts | (flags & SYN_BIT != 0) | (~is_settled & (flags != 0))
+        places = np.flatnonzero(matters & is_reused.take(flows))
+        rows = self.order[places]
+        fields = starts[places], self.reverse[rows], flags[places], packets.seq[rows], packets.ack[rows]
+        starts[places] = list(_openings(zip(*(field.tolist() for field in fields), strict=True)))
 
     @cached_property
     def initial_sequences(self) -> NDArray[np.uint32]:
         """By stream code and direction: the number that relative sequence numbers count from."""
-        since = np.flatnonzero(self._starts)
-        flags, codes = self._packets.flags.take(self.order), self.codes[self.order[since]]
+        packets, since = self._packets, np.flatnonzero(self._starts)
+        flags, directions = packets.flags.take(self.order), self.reverse.take(self.order)
         bases = np.zeros((len(self) + 1, 2), np.uint32)
         for direction in 0, 1:
-            bases[codes, direction] = self._first_sequence(
-                since, np.full(len(since), bool(direction)), flags
-            )[1]
+            is_telling = ((directions == direction) & (flags != 0)) | (flags & ACK_BIT != 0)
+            telling = np.append(np.flatnonzero(is_telling), len(flags) - 1)
+            rows = self.order[telling[np.searchsorted(telling, since)]]
+            own = packets.seq[rows] - (packets.flags[rows] & SYN_BIT == 0)
+            bases[self.codes[self.order[since]], direction] = np.where(
+                self.reverse[rows] == direction, own, packets.ack[rows] - np.uint32(1)
+            )
         return bases
 
     def retransmitted(self, segments: NDArray[np.int32]) -> Mask:
@@ -112,3 +109,18 @@ class Streams:
             passed = np.maximum.accumulate(places + self._packets.size.take(rows))
             result[rows[1:][places[1:] < passed[:-1]]] = True
         return result
+
+
+def _openings(segments: Iterable[tuple[bool, bool, int, int, int]]) -> Iterator[bool]:
+    """For each (starts a flow, direction, flags, seq, ack), whether a connection starts there."""
+    initial: list[int | None] = []
+    for opens, side, flags, seq, ack in segments:
+        if opens or (flags & (SYN_BIT | ACK_BIT) == SYN_BIT and initial[side] not in (None, seq)):
+            opens, initial = True, [None, None]
+        if flags & SYN_BIT:
+            initial[side] = seq
+        elif flags and initial[side] is None:
+            initial[side] = (seq - 1) % 2**32
+        if flags & ACK_BIT and initial[not side] is None:
+            initial[not side] = (ack - 1) % 2**32
+        yield opens

@@ -51,11 +51,14 @@ def tcp(cursor: Cursor) -> Following:
 
 def udp(cursor: Cursor) -> Following:
     cursor.packets.size[cursor.rows] = 0
-    cursor = cursor.having(4)
+    cursor = cursor.having(8)
     header = cursor.read(_UDP)
-    _set_ports(cursor, header)
     length = header["length"].astype(np.int64)
-    body = cursor.limited(np.where((length >= 8) & (cursor.stop - cursor.at >= 6), length, 1 << 32)).skip(8)
+    if (length < 8).any():  # malformed, unless it is the zero of an IPv6 jumbogram
+        length[(length == 0) & (cursor.packets.ip_version[cursor.rows] == 6)] = 1 << 32
+        cursor, header, length = cursor.where(length >= 8), header[length >= 8], length[length >= 8]
+    _set_ports(cursor, header)
+    body = cursor.limited(length).skip(8)
     body.mark_payload()
     service = by_ports(UDP_PORT_CODES, header["src"], header["dst"])
     service[body.end <= body.at] = 0

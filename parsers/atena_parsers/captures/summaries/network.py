@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 
-from atena_parsers.captures.protocols import IP_PROTOCOLS
 from atena_parsers.captures.summaries.wording import field, ipv4_text, ipv6_text, number, text_of
 
 # fmt: off
@@ -41,6 +40,7 @@ _WIFI = {  # by type and subtype
 }
 # fmt: on
 _SSID_OFFSETS = {0x00: 28, 0x40: 24, 0x50: 36, 0x80: 36}
+_WITH_PORTS = {6: "TCP", 17: "UDP"}
 _EAPOL = {0: "EAP Packet", 1: "Start", 2: "Logoff", 3: "Key"}
 
 
@@ -62,9 +62,9 @@ def _echo(message: bytes) -> str:
 
 
 def _quoted(destination: str, protocol: int, message: bytes, ports_at: int) -> str:
-    name = IP_PROTOCOLS.get(protocol, "IP")
-    port = f" port {number(message, ports_at + 2)}" if name in ("TCP", "UDP") else ""
-    return f" for {name} to {destination}{port}"
+    if protocol not in _WITH_PORTS:
+        return f" for {destination}"
+    return f" for {_WITH_PORTS[protocol]} to {destination} port {number(message, ports_at + 2)}"
 
 
 def icmp(message: bytes) -> str:
