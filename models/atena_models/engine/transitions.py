@@ -3,6 +3,8 @@
 from atena_models.engine.display import Display
 from atena_models.engine.display_filter import narrowed
 from atena_models.engine.operations import Back, Facet, Filter, Group, Neighbors, Open, Operation, Where
+from atena_models.engine.sets import set_list
+from atena_models.engine.sets.itemsets import selected
 from atena_models.engine.terms import canonical
 from atena_parsers.column import Kind
 from atena_parsers.errors import AtenaError
@@ -42,7 +44,7 @@ def applied(display: Display, operation: Operation) -> Display:
             return _opened(display, index)
         case Back():
             raise AtenaError("back: this is the first display")
-    raise AtenaError(f"{operation.verb} is not available")
+    return set_list(display.selection, operation)
 
 
 def _opened(display: Display, index: int) -> Display:
@@ -50,4 +52,4 @@ def _opened(display: Display, index: int) -> Display:
         raise AtenaError("open needs a list of sets; run facet, superset, neighbors or distribution first")
     if not 1 <= index <= len(display.sets):
         raise AtenaError(f"no set {index}: this display has {len(display.sets)}")
-    return Display(display.selection.whole.where(*display.sets[index - 1].conditions))
+    return Display(selected(display.selection.whole, display.sets[index - 1].conditions))
