@@ -51,7 +51,7 @@ _EVENTS_BY_ROLE: dict[Role, tuple[str | None, ...]] = {
     Role.PROBES: (events.ODD_FLAGS,),
 }
 # Services that sit among the ports that clients use too.
-_HIGH_SERVICE_PORTS = [1433, 1521, 1812, 1900, 2049, 3306, 3389, 3478, 5060, 5432, 5900, 6379, 8080, 8443, 11211]
+_HIGH_SERVICE_PORTS = [1433, 1521, 1812, 1900, 2049, 3306, 3389, 3478, 5060, 5432, 5900, 6379, 8080, 8443]
 # fmt: on
 _ROLES = {event: role for role, members in _EVENTS_BY_ROLE.items() for event in members}
 _CLIENT_ROLES = (Role.OPENS, Role.ASKS, Role.PROBES)
@@ -183,7 +183,7 @@ class Conversations:
         # was joined midway, so there a weaker hint will do.
         is_midway = self._is_tcp & (roles != Role.UNKNOWN)
         by_ports = (src < dst) & ((src == 0) | is_midway)
-        by_server = np.select(
+        by_server: Mask = np.select(
             [np.isin(roles, _CLIENT_ROLES), np.isin(roles, _SERVER_ROLES), roles == Role.RESETS],
             [False, True, (dst > 0) | (src == 0)],
             by_ports,

@@ -30,6 +30,11 @@ def gather(buffer: Bytes, places: NDArray[np.integer], dtype: DTypeLike) -> NDAr
     return np.frombuffer(overlapping[np.minimum(places, last)], dtype)
 
 
+def mac_of(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """The address in the first six of each eight bytes."""
+    return words >> np.uint64(16) | np.uint64(MAC_PRESENT)
+
+
 def to_arrow(values: NDArray[Any], arrow_type: pa.DataType) -> pa.Array:
     """Wrap without `pyarrow.array`, which imports pandas."""
     return pa.Array.from_buffers(arrow_type, len(values), [None, pa.py_buffer(np.ascontiguousarray(values))])
@@ -86,7 +91,7 @@ class Cursor:
         return self.read(">u4", offset).astype(np.int64)
 
     def mac(self, offset: Offset = 0) -> NDArray[np.uint64]:
-        return self.read(">u8", offset) >> np.uint64(16) | np.uint64(MAC_PRESENT)
+        return mac_of(self.read(">u8", offset))
 
     def slices(self, most: Offset) -> pa.Array:
         """Up to `most` captured bytes of each packet."""

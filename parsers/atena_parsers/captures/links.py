@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from atena_parsers.captures.cursor import Cursor, Following, Layer, Numbers, followed_by
-from atena_parsers.captures.packets import MAC_PRESENT
+from atena_parsers.captures.cursor import Cursor, Following, Layer, Numbers, followed_by, mac_of
 from atena_parsers.captures.protocols import ETHERTYPES, LINK_TYPES, LLC_SERVICES, PPP_TYPES, SNAP_TYPES
 
 _ETHERNET = np.dtype(
@@ -28,8 +27,8 @@ def by_ethertype(cursor: Cursor, types: Numbers) -> Following:
 def ethernet(cursor: Cursor) -> Following:
     cursor = cursor.having(14)
     header = cursor.read(_ETHERNET)
-    cursor.packets.dst_mac[cursor.rows] = header["dst"] >> np.uint64(16) | np.uint64(MAC_PRESENT)
-    cursor.packets.src_mac[cursor.rows] = header["src"] >> np.uint64(16) | np.uint64(MAC_PRESENT)
+    cursor.packets.dst_mac[cursor.rows] = mac_of(header["dst"])
+    cursor.packets.src_mac[cursor.rows] = mac_of(header["src"])
     return by_ethertype(cursor.skip(14), header["type"].astype(np.int64))
 
 

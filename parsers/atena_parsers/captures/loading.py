@@ -17,7 +17,7 @@ from atena_parsers.errors import AtenaError
 from atena_parsers.inputs import Progress
 
 _WORKERS = 2
-# A chunk is sized to hold about this many packets: enough to pay for each array call, few enough to stay in cache.
+# Packets to aim for in a chunk: enough to pay for each array call, few enough to stay in the cache.
 _CHUNK_PACKETS = 40_000
 _SMALLEST_CHUNK, _LARGEST_CHUNK = 4 << 20, 16 << 20
 

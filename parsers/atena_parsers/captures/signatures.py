@@ -1,14 +1,15 @@
 """Protocols known by the first bytes of a payload, whatever the port."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from atena_parsers.captures.cursor import Cursor, Numbers
+from atena_parsers.captures.cursor import Cursor
 from atena_parsers.column import Mask
 
 # fmt: off
@@ -17,8 +18,10 @@ HTTP_METHODS = (
     "COPY", "MOVE", "LOCK", "UNLOCK", "SEARCH", "REPORT", "SUBSCRIBE", "UNSUBSCRIBE", "NOTIFY", "DEBUG",
 )
 # fmt: on
-_SIP_METHODS = "INVITE REGISTER ACK BYE CANCEL OPTIONS NOTIFY SUBSCRIBE MESSAGE SIP/".split()  # noqa: SIM905
+_SIP_METHODS = ("INVITE", "REGISTER", "ACK", "BYE", "CANCEL", "OPTIONS", "NOTIFY", "MESSAGE", "SIP/")
 _STUN_COOKIE = 0x2112A442
+_QUIC_VERSIONS = (1, 0x6B3343CF, 0x709A50C4)
+_QUIC_DRAFT_FAMILIES = (0xFF0000, 0xFACEB0, 0x513034, 0x513035, 0x543035)  # the IETF's, Meta's, Google's
 _LONGEST_TLS_RECORD = 0x4800
 _LINE = 200
 
@@ -41,7 +44,7 @@ def matches(payloads: pa.Array, pattern: str) -> Mask:
     return np.from_dlpack(pc.match_substring_regex(payloads, pattern).cast(pa.uint8())).view(np.bool_)
 
 
-def _line(protocol: str, words: list[str] | tuple[str, ...], pattern: str) -> Signature:
+def _line(protocol: str, words: Sequence[str], pattern: str) -> Signature:
     starts = [word(text) for text in words]
 
     def test(cursor: Cursor) -> Mask:
@@ -53,66 +56,60 @@ def _line(protocol: str, words: list[str] | tuple[str, ...], pattern: str) -> Si
     return Signature(protocol, bytes(start >> 24 for start in starts), test)
 
 
-def _holds(cursor: Cursor, size: int) -> Mask:
-    return cursor.stop - cursor.at >= size
-
-
-def _size(cursor: Cursor) -> Numbers:
-    return cursor.end - cursor.at
+def _holding(cursor: Cursor, size: int, *conditions: Mask) -> Mask:
+    """The conditions, for packets of which the `size` bytes that they look at were captured."""
+    return reduce(np.logical_and, conditions, cursor.stop - cursor.at >= size)
 
 
 def _tls(cursor: Cursor) -> Mask:
     rest = cursor.u32(1)
-    return (
-        _holds(cursor, 5) & (rest >> 24 == 3) & (rest >> 16 <= 0x304) & (rest & 0xFFFF <= _LONGEST_TLS_RECORD)
-    )
+    return _holding(cursor, 5, rest >> 24 == 3, rest >> 16 <= 0x304, rest & 0xFFFF <= _LONGEST_TLS_RECORD)
 
 
 def _sslv2_hello(cursor: Cursor) -> Mask:
-    fits = (cursor.u16() & 0x7FFF) + 2 == _size(cursor)
-    return _holds(cursor, 11) & fits & (cursor.u8(2) == 1) & np.isin(cursor.u8(3), (0, 3))
+    fits = (cursor.u16() & 0x7FFF) + 2 == cursor.end - cursor.at
+    return _holding(cursor, 11, fits, cursor.u8(2) == 1, np.isin(cursor.u8(3), (0, 3)))
 
 
 def _smb(*markers: bytes) -> Callable[[Cursor], Mask]:
-    return lambda cursor: _holds(cursor, 8) & np.isin(cursor.u32(4), [int.from_bytes(m) for m in markers])
+    return lambda cursor: _holding(cursor, 8, np.isin(cursor.u32(4), [int.from_bytes(m) for m in markers]))
 
 
 def is_dcerpc(cursor: Cursor) -> Mask:
-    is_known_type = (cursor.u16() == 0x0500) & (cursor.u8(2) <= 20)
-    return _holds(cursor, 16) & is_known_type & (cursor.u32(4) & ~0x10000000 == 0) & (cursor.u16(8) != 0)
+    names_byte_order = cursor.u32(4) & ~0x10000000 == 0
+    return _holding(
+        cursor, 16, cursor.u16() == 0x0500, cursor.u8(2) <= 20, names_byte_order, cursor.u16(8) > 0
+    )
 
 
 def _kerberos(cursor: Cursor) -> Mask:
     """TCP's length prefix must agree with the ASN.1 length, which has one byte or two."""
-    stated = np.select(
-        [cursor.u8(5) == 0x81, cursor.u8(5) == 0x82], [cursor.u8(6) + 3, cursor.u16(6) + 4], -1
-    )
-    return (
-        _holds(cursor, 9) & np.isin(cursor.u8(4), (0x6A, 0x6B, 0x6C, 0x6D, 0x7E)) & (cursor.u32() == stated)
-    )
+    form = cursor.u8(5)
+    stated = np.select([form == 0x81, form == 0x82], [cursor.u8(6) + 3, cursor.u16(6) + 4], -1)
+    return _holding(cursor, 9, np.isin(cursor.u8(4), (0x6A, 0x6B, 0x6C, 0x6D, 0x7E)), cursor.u32() == stated)
 
 
 def _stun(offset: int) -> Callable[[Cursor], Mask]:
-    return lambda cursor: _holds(cursor, offset + 20) & (cursor.u32(offset + 4) == _STUN_COOKIE)
+    return lambda cursor: _holding(cursor, offset + 20, cursor.u32(offset + 4) == _STUN_COOKIE)
 
 
 def _dtls(cursor: Cursor) -> Mask:
-    return _holds(cursor, 13) & np.isin(cursor.u16(1), (0xFEFF, 0xFEFD)) & (cursor.u8(3) == 0)
+    return _holding(cursor, 13, np.isin(cursor.u16(1), (0xFEFF, 0xFEFD)), cursor.u8(3) == 0)
 
 
 def _quic(cursor: Cursor) -> Mask:
     version = cursor.u32(1)
-    is_draft = np.isin(version >> 8, (0xFF0000, 0xFACEB0, 0x513034, 0x513035, 0x543035))
-    return (
-        _holds(cursor, 20) & (is_draft | np.isin(version, (1, 0x6B3343CF, 0x709A50C4))) & (cursor.u8(5) <= 20)
-    )
+    is_known = np.isin(version, _QUIC_VERSIONS) | np.isin(version >> 8, _QUIC_DRAFT_FAMILIES)
+    return _holding(cursor, 20, is_known, cursor.u8(5) <= 20)
 
 
 def _wireguard(cursor: Cursor) -> Mask:
-    start, size = cursor.u32(), _size(cursor)
-    return _holds(cursor, 4) & (((start == 1 << 24) & (size == 148)) | ((start == 2 << 24) & (size == 92)))
+    """The two handshake messages have fixed sizes."""
+    start, size = cursor.u32(), cursor.end - cursor.at
+    return _holding(cursor, 4, ((start == 1 << 24) & (size == 148)) | ((start == 2 << 24) & (size == 92)))
 
 
+_LDAP_BIND = r"(?s)^0(\x84....|[\x0c-\x7f])\x02\x01.`(\x84....|[\x07-\x7f])\x02\x01[\x02\x03]\x04"
 _SIP = _line("SIP", _SIP_METHODS, r"^(SIP/2\.0 \d|[A-Z]+ \S+ SIP/2\.0)")
 _BY_TCP = (
     Signature("TLS", bytes(range(20, 25)), _tls),
@@ -138,7 +135,6 @@ _BY_TCP = (
     Signature("RDP", b"\3", lambda cursor: matches(cursor.slices(24), r"(?s)^\x03\x00.{9}Cookie: msts")),
     Signature("LDAP", b"0", lambda cursor: matches(cursor.slices(24), _LDAP_BIND)),
 )
-_LDAP_BIND = r"(?s)^0(\x84....|[\x0c-\x7f])\x02\x01.`(\x84....|[\x07-\x7f])\x02\x01[\x02\x03]\x04"
 _BY_UDP = (
     Signature("STUN", b"\0\1\x08\x09", _stun(0)),
     Signature("DTLS", bytes(range(20, 26)), _dtls),

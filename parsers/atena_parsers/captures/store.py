@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Sequence
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +26,7 @@ class CaptureFile:
         self._source = source  # keeps the file open, so a rename or a delete does no harm
         self._lock = threading.Lock()
         # Unbuffered: reads are scattered, and a buffer could hide a change.
-        self._file = getattr(source.file, "raw", source.file)
+        self._file: Any = getattr(source.file, "raw", source.file)
         if in_memory and not isinstance(self._file, io.BytesIO):
             data = source.head(self.size)
             self._file, self.size = io.BytesIO(data), len(data)

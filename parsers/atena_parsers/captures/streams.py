@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from atena_parsers.captures.packets import Packets
 from atena_parsers.captures.protocols import CODES
-from atena_parsers.column import Mask, Rows
+from atena_parsers.column import Mask
 from atena_parsers.events import ACK_BIT, SYN_BIT
 from atena_parsers.grouping import flow_ids, grouped_order, run_starts
 
@@ -35,7 +35,7 @@ class Streams:
     def __len__(self) -> int:
         return len(self.first_rows)
 
-    def transport_of(self, rows: Rows | slice) -> NDArray[np.uint8]:
+    def transport_of(self, rows: NDArray[np.integer] | slice) -> NDArray[np.uint8]:
         """An ICMP error belongs to the stream that it is about."""
         quoted = self._packets.quoted_transport[rows]
         return np.where(quoted, quoted, self._packets.transport[rows])
@@ -63,7 +63,7 @@ class Streams:
         is_syn = flags & (SYN_BIT | ACK_BIT) == SYN_BIT
         if not (is_syn & ~starts).any():
             return
-        # Only flows with a late SYN are replayed, and only up to each acknowledgement that settles both sides.
+        # Only flows with a late SYN are replayed, each up to the acknowledgement that settles both sides.
         flows = np.cumsum(starts, dtype=np.int32)
         is_reused = np.zeros(flows[-1] + 1, np.bool_)
         is_reused[flows[is_syn & ~starts]] = True
@@ -93,7 +93,7 @@ class Streams:
         return bases
 
     def retransmitted(self, segments: NDArray[np.int32]) -> Mask:
-        """For each row, whether it is one of `segments` (TCP data, as in `order`) that starts in bytes already passed."""
+        """Which rows start in bytes already passed. `segments` are the rows of TCP data, as in `order`."""
         result = np.zeros(len(self.codes), np.bool_)
         is_reverse = self.reverse.take(segments)
         for rows in segments[is_reverse], segments[~is_reverse]:

@@ -36,7 +36,8 @@ def test_pcapng_sections_have_their_own_order_interfaces_and_clocks():
     table = read(
         section() + interface(1) + interface(101, options=[(9, b"\x82")])
         + enhanced(FRAME) + block(0xBAD, b"custom") + enhanced(V4, EPOCH * 4 + 1, 1)
-        + section(">") + interface(101, ">", options=nanoseconds_late) + enhanced(V4, EPOCH * 10**9 + 5, 0, ">")
+        + section(">") + interface(101, ">", options=nanoseconds_late)
+        + enhanced(V4, EPOCH * 10**9 + 5, 0, ">")
         + block(2, struct.pack(">HH4I", 0, 7, 0, 0, len(V4), len(V4)) + V4, ">")
     )  # fmt: skip
     assert values(table, "time") == [

@@ -11,23 +11,29 @@ from atena_parsers.captures.summaries.wording import (
 )
 
 # fmt: off
-DHCP_MESSAGES = {1: "Discover", 2: "Offer", 3: "Request", 4: "Decline", 5: "ACK", 6: "NAK", 7: "Release", 8: "Inform"}
+DHCP_MESSAGES = {
+    1: "Discover", 2: "Offer", 3: "Request", 4: "Decline", 5: "ACK", 6: "NAK", 7: "Release", 8: "Inform",
+}
 RADIUS_CODES = {
     1: "Access-Request", 2: "Access-Accept", 3: "Access-Reject", 4: "Accounting-Request",
     5: "Accounting-Response", 11: "Access-Challenge", 40: "Disconnect-Request", 43: "CoA-Request",
 }
 _DHCPV6 = {
-    1: "Solicit", 2: "Advertise", 3: "Request", 4: "Confirm", 5: "Renew", 6: "Rebind", 7: "Reply", 8: "Release",
-    9: "Decline", 10: "Reconfigure", 11: "Information-request", 12: "Relay-forw", 13: "Relay-reply",
+    1: "Solicit", 2: "Advertise", 3: "Request", 4: "Confirm", 5: "Renew", 6: "Rebind", 7: "Reply",
+    8: "Release", 9: "Decline", 10: "Reconfigure", 11: "Information-request", 12: "Relay-forw",
+    13: "Relay-reply",
 }
 _NTP_MODES = (
-    "reserved", "symmetric active", "symmetric passive", "client", "server", "broadcast", "control", "private",
+    "reserved", "symmetric active", "symmetric passive", "client", "server", "broadcast", "control",
+    "private",
 )
 _SNMP = {
     0xA0: "get-request", 0xA1: "get-next-request", 0xA2: "get-response", 0xA3: "set-request", 0xA4: "trap",
     0xA5: "getBulkRequest", 0xA6: "informRequest", 0xA7: "snmpV2-trap", 0xA8: "report",
 }
-_STUN_METHODS = {1: "Binding", 3: "Allocate", 4: "Refresh", 6: "Send", 7: "Data", 8: "CreatePermission", 9: "Channel-Bind"}
+_STUN_METHODS = {
+    1: "Binding", 3: "Allocate", 4: "Refresh", 6: "Send", 7: "Data", 8: "CreatePermission", 9: "Channel-Bind",
+}
 # fmt: on
 _STUN_CLASSES = {0x000: "Request", 0x010: "Indication", 0x100: "Success Response", 0x110: "Error Response"}
 _NTP_MONLIST = 42

@@ -7,14 +7,14 @@ from atena_parsers.captures.summaries.wording import field, ipv4_text, ipv6_text
 # fmt: off
 _ICMP = {
     0: "Echo (ping) reply", 3: "Destination unreachable", 4: "Source quench", 5: "Redirect",
-    8: "Echo (ping) request", 9: "Router advertisement", 10: "Router solicitation", 11: "Time-to-live exceeded",
-    12: "Parameter problem", 13: "Timestamp request", 14: "Timestamp reply", 15: "Information request",
-    16: "Information reply", 17: "Address mask request", 18: "Address mask reply",
+    8: "Echo (ping) request", 9: "Router advertisement", 10: "Router solicitation",
+    11: "Time-to-live exceeded", 12: "Parameter problem", 13: "Timestamp request", 14: "Timestamp reply",
+    15: "Information request", 16: "Information reply", 17: "Address mask request", 18: "Address mask reply",
 }
 _UNREACHABLE = {
     0: "Network unreachable", 1: "Host unreachable", 2: "Protocol unreachable", 3: "Port unreachable",
-    4: "Fragmentation needed", 9: "Network administratively prohibited", 10: "Host administratively prohibited",
-    13: "Communication administratively filtered",
+    4: "Fragmentation needed", 9: "Network administratively prohibited",
+    10: "Host administratively prohibited", 13: "Communication administratively filtered",
 }
 _ICMPV6 = {
     1: "Destination Unreachable", 2: "Packet Too Big", 3: "Time Exceeded", 4: "Parameter Problem",
@@ -24,7 +24,8 @@ _ICMPV6 = {
     143: "Multicast Listener Report Message v2",
 }
 _UNREACHABLE_V6 = {
-    0: "no route to destination", 1: "Administratively prohibited", 3: "Address unreachable", 4: "Port unreachable",
+    0: "no route to destination", 1: "Administratively prohibited", 3: "Address unreachable",
+    4: "Port unreachable",
 }
 _IGMP = {
     0x11: "Membership Query", 0x12: "Membership Report", 0x16: "Membership Report", 0x17: "Leave Group",

@@ -15,8 +15,9 @@ SMB_COMMANDS = {
     0x75: "Tree Connect AndX", 0xA0: "NT Trans", 0xA2: "NT Create AndX",
 }
 SMB2_COMMANDS = dict(enumerate((
-    "Negotiate Protocol", "Session Setup", "Session Logoff", "Tree Connect", "Tree Disconnect", "Create", "Close",
-    "Flush", "Read", "Write", "Lock", "Ioctl", "Cancel", "KeepAlive", "Find", "Notify", "GetInfo", "SetInfo", "Break",
+    "Negotiate Protocol", "Session Setup", "Session Logoff", "Tree Connect", "Tree Disconnect", "Create",
+    "Close", "Flush", "Read", "Write", "Lock", "Ioctl", "Cancel", "KeepAlive", "Find", "Notify", "GetInfo",
+    "SetInfo", "Break",
 )))
 KERBEROS_MESSAGES = {0x6A: "AS-REQ", 0x6B: "AS-REP", 0x6C: "TGS-REQ", 0x6D: "TGS-REP", 0x7E: "KRB-ERROR"}
 _STATUSES = {
@@ -40,9 +41,10 @@ _RPC_INTERFACES = {
     "1ff70682-0a51-30e8-076d-740be8cee98b": "ATSVC", "6bffd098-a112-3610-9833-46c3f87e345a": "WKSSVC",
 }
 _KERBEROS_ERRORS = {
-    6: "KRB5KDC_ERR_C_PRINCIPAL_UNKNOWN", 7: "KRB5KDC_ERR_S_PRINCIPAL_UNKNOWN", 14: "KRB5KDC_ERR_ETYPE_NOSUPP",
-    18: "KRB5KDC_ERR_CLIENT_REVOKED", 23: "KRB5KDC_ERR_KEY_EXP", 24: "KRB5KDC_ERR_PREAUTH_FAILED",
-    25: "KRB5KDC_ERR_PREAUTH_REQUIRED", 37: "KRB5KRB_AP_ERR_SKEW", 52: "KRB5KRB_ERR_RESPONSE_TOO_BIG",
+    6: "KRB5KDC_ERR_C_PRINCIPAL_UNKNOWN", 7: "KRB5KDC_ERR_S_PRINCIPAL_UNKNOWN",
+    14: "KRB5KDC_ERR_ETYPE_NOSUPP", 18: "KRB5KDC_ERR_CLIENT_REVOKED", 23: "KRB5KDC_ERR_KEY_EXP",
+    24: "KRB5KDC_ERR_PREAUTH_FAILED", 25: "KRB5KDC_ERR_PREAUTH_REQUIRED", 37: "KRB5KRB_AP_ERR_SKEW",
+    52: "KRB5KRB_ERR_RESPONSE_TOO_BIG",
 }
 _LDAP_OPERATIONS = {
     0x60: "bindRequest", 0x61: "bindResponse", 0x42: "unbindRequest", 0x63: "searchRequest",
@@ -51,8 +53,8 @@ _LDAP_OPERATIONS = {
     0x73: "searchResRef", 0x77: "extendedReq", 0x78: "extendedResp",
 }
 _LDAP_RESULTS = {
-    0: "success", 1: "operationsError", 14: "saslBindInProgress", 32: "noSuchObject", 49: "invalidCredentials",
-    50: "insufficientAccessRights",
+    0: "success", 1: "operationsError", 14: "saslBindInProgress", 32: "noSuchObject",
+    49: "invalidCredentials", 50: "insufficientAccessRights",
 }
 # fmt: on
 _SMB2_PATHS = {3: ("Tree", 72), 5: ("File", 112)}  # where a request holds its path's offset and length
