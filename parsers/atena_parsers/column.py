@@ -134,6 +134,16 @@ class Column:
         """The given rows, with the same dictionary."""
         return Column(self.codes.take(rows), self.dictionary)
 
+    def holds(self, *labels: str) -> Mask:
+        """For each row of a text column, whether its value is one of the labels."""
+        values = self.dictionary.values
+        return np.asarray(pc.is_in(values, pa.array(labels, values.type)), np.bool_).take(self.codes)
+
+    def same_as(self, other: "Column") -> Mask:
+        """For each row, whether the two columns have the same value."""
+        own, others = unified(self, other)
+        return np.asarray(own.codes == others.codes)
+
     def sort_keys(self) -> Codes:
         """A number for each row that sorts as its value does."""
         column = self.compacted() if len(self.dictionary) > 4 * len(self) + 1000 else self

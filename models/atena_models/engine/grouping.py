@@ -46,6 +46,16 @@ def paired_ids(left: Ids, left_space: int, right: Ids, right_space: int) -> tupl
     return dense_ids(left.astype(np.int64) * right_space + right, left_space * right_space)
 
 
+def partners(owner: Column, other: Column) -> NDArray[np.intp]:
+    """For each code of `owner`, how many different values of `other` go with it."""
+    pairs, count = paired_ids(owner.codes, len(owner.dictionary), other.codes, len(other.dictionary))
+    owners = np.zeros(count, np.intp)
+    owners[pairs] = owner.codes * (other.codes != NULL)
+    found = np.bincount(owners, minlength=len(owner.dictionary))
+    found[NULL] = 0
+    return found
+
+
 def memberships(ends: tuple[Column, ...]) -> tuple[Rows | None, Column]:
     """The values under which rows count, and each one's row; None where that is one value a row."""
     if len(ends) == 1:

@@ -8,11 +8,13 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from atena_models.engine.conditions import AllOf, Condition, describe, passes
-from atena_parsers.column import Column, Rows
+from atena_parsers.column import Column, Mask, Rows
 from atena_parsers.table import Table
 
 # Statistics for agents and rewards come from at most this many rows. Counts on screen never do.
 SAMPLE_ROWS = 20_000
+# Training comes to the same selections of a small table again and again, so the latest are kept.
+_KEPT_SELECTIONS, _KEEPS_UP_TO_ROWS = 40, 60_000
 T = TypeVar("T")
 
 
@@ -25,6 +27,7 @@ class Selection:
         self.rows = rows
         self._whole = whole
         self._remembered: dict[Hashable, Any] = {}
+        self._latest: dict[tuple[Condition, ...], Selection] = {}
 
     @classmethod
     def of(cls, table: Table, hidden_by: tuple[Condition, ...] = ()) -> "Selection":
@@ -51,10 +54,23 @@ class Selection:
         return describe(AllOf(self.own_conditions)) or "all rows"
 
     def where(self, *conditions: Condition) -> "Selection":
-        rows = self.rows
-        for condition in conditions:
-            rows = rows[passes(self.table, condition, rows)]
-        return Selection(self.table, self.conditions + conditions, rows, self.whole)
+        latest, together = self.whole._latest, self.conditions + conditions
+        if (selection := latest.pop(together, None)) is None:
+            rows = self.rows
+            for condition in conditions:
+                rows = rows[passes(self.table, condition, rows)]
+            selection = Selection(self.table, together, rows, self.whole)
+        if len(self.table) <= _KEEPS_UP_TO_ROWS:
+            latest[together] = selection
+            if len(latest) > _KEPT_SELECTIONS:
+                del latest[next(iter(latest))]
+        return selection
+
+    def includes(self, rows: Rows) -> Mask:
+        """For each of some rows of the table, whether it is selected."""
+        if not len(self):
+            return np.zeros(len(rows), np.bool_)
+        return np.asarray(self.rows.take(np.searchsorted(self.rows, rows), mode="clip") == rows)
 
     @cached_property
     def fingerprint(self) -> tuple[int, int]:

@@ -1,7 +1,7 @@
 """A session is a tree of displays and the moves that were made through it."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Self
 
@@ -103,6 +103,13 @@ class Session:
         self.nodes.append(node)
         self._shown.add(move.display.fingerprint)
         return node
+
+    def branched(self, move: Move) -> "Session":
+        """A copy in which the move has been made. The displays are shared, not computed again."""
+        copy = Session(self.root.display.selection)
+        for earlier in (*self.moves, move):
+            copy.make(replace(earlier, source=copy.nodes[earlier.source.id]))
+        return copy
 
     def apply(self, operation: Operation) -> Node:
         return self.make(self.preview(operation))

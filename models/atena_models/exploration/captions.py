@@ -1,14 +1,100 @@
 """One plain sentence for a display, computed from its rows."""
 
-from collections.abc import Mapping
+import numpy as np
 
-from atena_models.engine.display import Display
-from atena_models.engine.operations import Back, Operation
+from atena_models.engine.conditions import AllOf, describe
+from atena_models.engine.display import Display, Itemset
+from atena_models.engine.grouping import Groups
+from atena_models.engine.operations import Back, Filter, Open, Operation, Where
+from atena_models.engine.selection import Selection
+from atena_models.rewards.interestingness import divergences
+from atena_models.words import phrases
+from atena_models.words.phrases import Names, commonest, counted, rows_of, share
+from atena_models.words.stories import Part, stories
+from atena_parsers.column import NULL, Column
 from atena_parsers.text import printable
 
+STORY_SHARE = 0.6  # of a display's rows, for one story to stand for them
+NOTABLE_BITS = 0.05
 
-def caption(
-    display: Display, operation: Operation | None = None, names: Mapping[str, str] | None = None
-) -> str:
-    words = f"{len(display):,} rows."
-    return printable(f"Back to {words}" if isinstance(operation, Back) else words)
+
+def caption(display: Display, operation: Operation | None = None, names: Names | None = None) -> str:
+    """After a filter it tells of the rows that were kept; otherwise, of how they are shown."""
+    selection, names = display.selection, names or {}
+    if isinstance(operation, Back):
+        grouped = f" by {' and '.join(display.grouping.keys)}" if display.grouping else ""
+        shown = rows_of(selection) if display.sets is None else counted(len(display.sets), "set")
+        words = f"Back to {shown}{grouped}"
+    elif display.is_empty:
+        words = "No rows match" if display.sets is None else "No set was found"
+    elif display.sets is not None:
+        words = _of_sets(display.sets)
+    elif display.groups is not None and not isinstance(operation, Filter | Where | Open):
+        words = _of_groups(display, display.groups, names)
+    else:
+        words = _of_traffic(selection, names) if selection.table.is_network else _of_rows(selection)
+    return printable(words + ".")
+
+
+def _of_sets(sets: tuple[Itemset, ...]) -> str:
+    largest = max(sets, key=lambda itemset: itemset.size)
+    predicates = describe(AllOf(largest.conditions)) or "all rows"
+    return f"{counted(len(sets), 'set')}; the largest, {predicates}, has {counted(largest.size, 'row')}"
+
+
+def _of_groups(display: Display, groups: Groups, names: Names) -> str:
+    keys = display.grouping.keys
+
+    def label(group: int) -> str:
+        columns = (groups.table.column(key) for key in keys)
+        return " / ".join(phrases.value(c.dictionary.text(c.codes[group]), names) for c in columns)
+
+    opening = f"{rows_of(display.selection)} in {counted(len(groups), 'group')} by {' and '.join(keys)}"
+    if display.grouping.aggregates:
+        name = groups.table.shown[-1]
+        measure = groups.table.column(name)
+        top = int(measure.sort_keys().argmax())
+        if (text := measure.dictionary.text(measure.codes[top])) is not None:
+            return f"{opening}; {label(top)} has the highest {name}, {_figure(measure, top, text)}"
+    if len(groups) > 3 and groups.sizes.min() == groups.sizes.max():
+        return f"{opening}, with {groups.sizes[0]:,} each"
+    largest = np.argsort(-groups.sizes, kind="stable")[:3]
+    shares = ", ".join(f"{label(group)} {share(groups.sizes[group], len(display))}" for group in largest)
+    return f"{opening}: {shares}"
+
+
+def _figure(measure: Column, group: int, text: str) -> str:
+    number = measure.dictionary.values[measure.codes[group]].as_py() if text[-1:].isdigit() else text
+    return f"{round(number, 2):,}" if isinstance(number, int | float) else phrases.value(text, {})
+
+
+def _of_traffic(selection: Selection, names: Names) -> str:
+    part = Part(selection.table, selection.rows)
+    story = next(stories(part, names), None)
+    if story is not None and story.rows >= STORY_SHARE * len(part):
+        return str(story)
+    source, destination = selection.table.ends_at("host", selection.rows)
+    hosts = int(np.count_nonzero((source.counts + destination.counts)[1:]))
+    code, rows = commonest(part["protocol"])
+    mostly = (
+        f"; {share(rows, len(part))} {phrases.value(part['protocol'].dictionary.text(code), {})}"
+        if rows
+        else ""
+    )
+    return f"{rows_of(selection)} among {counted(hosts, 'address')}{part.span}{mostly}"
+
+
+def _of_rows(selection: Selection) -> str:
+    if selection is selection.whole:
+        return f"{rows_of(selection)} and {counted(len(selection.table.shown), 'column')}"
+    opening = f"{rows_of(selection)}, {share(len(selection), len(selection.whole))} of all"
+    filtered = {condition.attr for condition in selection.conditions if isinstance(condition, Filter)}
+    unusual = {attr: bits for attr, bits in divergences(selection).items() if attr not in filtered}
+    attr = max(unusual, key=lambda name: unusual[name], default=None)
+    if attr is None or unusual[attr] < NOTABLE_BITS:
+        return opening
+    here, overall = (selection.table.column_at(attr, s.rows) for s in (selection, selection.whole))
+    code = int((here.counts / len(here) - overall.counts / len(overall)).argmax())
+    text = "empty" if code == NULL else phrases.value(here.dictionary.text(code), {})
+    shares = share(here.counts[code], len(here)), share(overall.counts[code], len(overall))
+    return f"{opening}; {attr} is {text} in {shares[0]} of them, against {shares[1]} overall"

@@ -1,0 +1,1 @@
+"""Plain sentences that are computed from rows, and that claim nothing more than the rows show."""

@@ -1,0 +1,178 @@
+"""Who did what to whom in some network rows, and how it went."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from atena_models.engine.grouping import dense_ids, paired_ids
+from atena_models.words.phrases import Names, commonest, counted, distinct, one_or_many, volume, within
+from atena_parsers import events
+from atena_parsers.column import NULL, Column, Mask, Rows
+from atena_parsers.table import Table
+
+NOTABLE_BYTES = 100_000
+_FAILED_LOGINS = ("FTP 530", "SMTP 535", "HTTP 401")
+_GOOD_LOGINS = ("FTP 230", "SMTP 235")
+
+
+@dataclass(frozen=True)
+class Story:
+    deed: str
+    outcome: str
+    rows: int
+
+    def __str__(self) -> str:
+        return f"{self.deed}; {self.outcome}" if self.outcome else self.deed
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some rows of a table."""
+
+    table: Table
+    rows: Rows
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, attr: str) -> Column:
+        return self.table.column(attr).take(self.rows)
+
+    def only(self, kept: Mask) -> "Part":
+        return Part(self.table, self.rows[kept])
+
+    def having(self, attr: str, *labels: str) -> "Part":
+        return self.only(self[attr].holds(*labels))
+
+    @property
+    def span(self) -> str:
+        return within(self["time"])
+
+
+def stories(part: Part, names: Names) -> Iterator[Story]:
+    """One for each transport and leading party, the largest first, while some party leads."""
+    part = part.only(part["client"].codes != NULL)
+    while len(part):
+        transport = part["transport"]
+        chosen = transport.codes == transport.counts.argmax()
+        for side in ("client", "server"):
+            code, rows = commonest(part[side].take(np.flatnonzero(chosen)))
+            if 2 * rows >= np.count_nonzero(chosen):
+                break
+        else:
+            return
+        chosen &= part[side].codes == code
+        yield _story(part.only(chosen), transport.dictionary.text(int(transport.counts.argmax())), names)
+        part = part.only(~chosen)
+
+
+def _story(part: Part, transport: str | None, names: Names) -> Story:
+    for tell in (_pings, _arp_questions, _lookups):
+        if story := tell(part, names):
+            return story
+    return _conversations(part, transport, names)
+
+
+def _who(part: Part, attr: str, names: Names) -> str:
+    return one_or_many(part[attr], "address", names)
+
+
+def _pings(part: Part, names: Names) -> Story | None:
+    requests, replies = part.having("event", events.ECHO_REQUEST), part.having("event", events.ECHO_REPLY)
+    if 2 * (len(requests) + len(replies)) < len(part):
+        return None
+    if not len(requests):
+        deed = f"{_who(replies, 'src_ip', names)} answered pings from {_who(replies, 'dst_ip', names)}"
+        return Story(deed + part.span, "", len(part))
+    source, targets = _who(requests, "src_ip", names), _who(requests, "dst_ip", names)
+    if distinct(requests["dst_ip"]) > 1:
+        answered = distinct(requests.having("outcome", events.ACCEPTED)["dst_ip"])
+        return Story(f"{source} pinged {targets}{part.span}", f"{answered:,} replied", len(part))
+    deed = f"{source} sent {counted(len(requests), 'ping')} to {targets}{part.span}"
+    return Story(deed, _replies(replies, requests), len(part))
+
+
+def _replies(replies: Part, requests: Part) -> str:
+    """Silent where a filter has taken the replies out of view."""
+    is_hidden = not len(replies) and len(requests.having("outcome", events.ACCEPTED))
+    return "" if is_hidden else counted(len(replies), "reply")
+
+
+def _arp_questions(part: Part, names: Names) -> Story | None:
+    requests, replies = part.having("event", events.ARP_REQUEST), part.having("event", events.ARP_REPLY)
+    if len(replies) > len(requests):
+        return Story(claims(replies, names), "", len(part))
+    if not len(requests):
+        return None
+    deed = f"{_who(requests, 'src_ip', names)} asked by ARP for {_who(requests, 'dst_ip', names)}{part.span}"
+    answered = distinct(requests.having("outcome", events.ACCEPTED)["dst_ip"])
+    return Story(deed, f"{answered:,} answered", len(part))
+
+
+def claims(arp: Part, names: Names) -> str:
+    sender = one_or_many(arp["src_mac"], "MAC", names) if distinct(arp["src_mac"]) else "ARP"
+    return f"{sender} claimed {_who(arp, 'src_ip', names)} in {counted(len(arp), 'ARP packet')}{arp.span}"
+
+
+def _lookups(part: Part, names: Names) -> Story | None:
+    queries = part.having("event", events.DNS_QUERY)
+    failures = part.having("event", events.NXDOMAIN, events.DNS_ERROR)
+    answers = part.having("event", events.DNS_RESPONSE)
+    if 2 * (len(queries) + len(failures) + len(answers)) < len(part) or not distinct(part["name"]):
+        return None
+    subject = one_or_many(part["name"], "name", {})
+    if distinct(part["name"]) > 1:
+        subject += " under " + one_or_many(part["domain"], "domain", {})
+    client, server = _who(part, "client", names), _who(part, "server", names)
+    if not len(queries):
+        deed = f"{server} sent {client} {counted(len(part), 'DNS reply')} for {subject}"
+    else:
+        deed = f"{client} sent {counted(len(queries), 'DNS query')} for {subject} to {server}"
+    outcome = f"{len(answers):,} answered, {len(failures):,} failed" if len(answers) + len(failures) else ""
+    return Story(deed + part.span, outcome, len(part))
+
+
+def _conversations(part: Part, transport: str | None, names: Names) -> Story:
+    client, server = _who(part, "client", names), _who(part, "server", names)
+    if distinct(part["service_port"]):
+        server += " on " + one_or_many(part["service_port"], "port", {}, prefix="port ")
+    noun = "connection" if transport == events.TCP else "flow"
+    each = _one_row_each(part)
+    is_counted = distinct(part["stream"]) > 0
+    amount = counted(len(each), f"{transport} {noun}" if transport else noun)
+    if not is_counted:
+        amount = counted(len(part), f"{transport} row" if transport else "row")
+    verb = "tried" if is_counted and len(part.having("event", events.SYN)) >= len(each) else "had"
+    deed = f"{client} {verb} {amount} {'to' if verb == 'tried' else 'with'} {server}{part.span}"
+    outcomes = [_acceptance(each, noun)] if is_counted else []
+    return Story(deed, ", ".join(filter(None, [*outcomes, *_details(part)])), len(part))
+
+
+def _one_row_each(part: Part) -> Part:
+    stream, server = part["stream"], part["server"]
+    streams = dense_ids(stream.codes, len(stream.dictionary))
+    ids, count = paired_ids(*streams, server.codes, len(server.dictionary))
+    examples = np.empty(count, np.intp)
+    examples[ids] = part.rows
+    return Part(part.table, examples)
+
+
+def _acceptance(each: Part, noun: str) -> str:
+    if not distinct(each["outcome"]):
+        return ""
+    accepted, refused = (
+        len(each.having("outcome", outcome)) for outcome in (events.ACCEPTED, events.REFUSED)
+    )
+    words = f"{accepted:,} of {len(each):,} {'accepted' if noun == 'connection' else 'answered'}"
+    return words + (f", {refused:,} refused" if refused else "")
+
+
+def _details(part: Part) -> Iterator[str]:
+    failed, good = (len(part.having("event", *labels)) for labels in (_FAILED_LOGINS, _GOOD_LOGINS))
+    if failed:
+        yield f"{counted(failed, 'login')} denied" + (f" and {good:,} granted" if good else "")
+    uploads = part.only(part["src_ip"].same_as(part["client"]))
+    sent, total = (float(p["length"].counts @ p["length"].dictionary.numbers) for p in (uploads, part))
+    if total >= NOTABLE_BYTES and not part["client"].same_as(part["server"]).any():
+        yield f"{volume(sent)} out and {volume(total - sent)} back"
