@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +26,9 @@ class Situation:
     scorer: Scorer
     actions: Actions = Actions.ALL
     steps_left: int = SESSION_STEPS
+    knows_targets: bool = False  # an analyst's targets may be looked at; a planted incident may not
+    # What a policy worked out to observe this situation, kept for decoding its action.
+    worked_out: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def session(self) -> Session:

@@ -32,6 +32,7 @@ class Policy(ABC):
     """Subclasses are dataclasses whose fields, stored as JSON, fix the shapes of their parameters."""
 
     architecture: ClassVar[str]
+    __dataclass_fields__: ClassVar[dict[str, Any]]
 
     @abstractmethod
     def initial_parameters(self, rng: np.random.Generator) -> Parameters: ...
@@ -52,6 +53,10 @@ class Policy(ABC):
     def decode(self, situation: Situation, action: Action) -> Operation | None:
         """The operation that one action stands for, if it stands for any."""
 
+    def fixed_parameters(self) -> Parameters:
+        """Those that were fitted beforehand, and that the trainer only carries along."""
+        return {}
+
     def agent(
         self,
         name: str,
@@ -68,10 +73,12 @@ class LearnedAgent(Agent):
     policy: Policy
     parameters: Parameters = field(repr=False)
 
+    def evaluate(self, situation: Situation) -> Output:
+        batch = {name: array[None] for name, array in self.policy.observe(situation).items()}
+        return self.policy.forward(np, self.parameters, batch)
+
     def propose(self, situation: Situation, rng: np.random.Generator) -> Iterator[Proposal]:
-        observation = self.policy.observe(situation)
-        output = self.policy.forward(np, self.parameters, {k: v[None] for k, v in observation.items()})
-        heads = {name: head.repeated(DRAWS) for name, head in output.heads.items()}
+        heads = {name: head.repeated(DRAWS) for name, head in self.evaluate(situation).heads.items()}
         probabilities: Counter[Operation] | None = None
         for temperature in TEMPERATURES:
             drawn = self._draw(situation, heads, rng, temperature)

@@ -12,13 +12,20 @@ from atena_models.agents.agent import CurvePoint
 from atena_models.agents.layers import Parameters
 from atena_models.agents.paper import PaperPolicy
 from atena_models.agents.policy import LearnedAgent, Policy
+from atena_models.agents.scout.policy import ScoutPolicy
 from atena_models.rewards.reward import RewardModel
 from atena_models.storage import read_document, write_atomically, write_document
 from atena_parsers.errors import AtenaError
 
 FORMAT, VERSION = "atena-agent", 1
 DESCRIPTION_FILE, WEIGHTS_FILE = "agent.json", "weights.npz"
-POLICIES: dict[str, type[Policy]] = {policy.architecture: policy for policy in (PaperPolicy,)}
+POLICIES: dict[str, type[Policy]] = {
+    policy.architecture: policy
+    for policy in (
+        ScoutPolicy,
+        PaperPolicy,
+    )
+}
 
 
 def save_agent(agent: LearnedAgent, folder: Path, training: dict[str, Any]) -> None:
@@ -27,7 +34,7 @@ def save_agent(agent: LearnedAgent, folder: Path, training: dict[str, Any]) -> N
     document = {
         "description": agent.description,
         "architecture": agent.policy.architecture,
-        "policy": vars(agent.policy),
+        "policy": asdict(agent.policy),
         "reward": asdict(agent.reward),
         "training": training,
         "curve": [[point.steps, round(point.mean_return, 4)] for point in agent.curve],

@@ -3,16 +3,22 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 
 from atena_models.agents.agent import SESSION_STEPS, Actions, Agent, Finding, Proposal, Situation
+from atena_models.engine.display import Display
 from atena_models.engine.operations import Back, Filter, Operation
 from atena_models.engine.selection import Selection
 from atena_models.engine.session import Flaw, Move, Node, Session
+from atena_models.engine.sets import SetList
+from atena_models.engine.sheet import Sheet
 from atena_models.engine.syntax import parse
 from atena_models.engine.terms import canonical
 from atena_models.exploration.captions import caption
+from atena_models.exploration.targets import read_targets
+from atena_models.rewards.familiarity import set_familiarities
 from atena_models.rewards.reward import Reward, Scorer, Weights
 from atena_parsers.column import Rows
 from atena_parsers.table import Table
@@ -53,6 +59,7 @@ class Exploration:
         self.names = names or {}  # address -> asset name
         self.session = Session(Selection.of(table, self.exclusions))
         self.scorer = Scorer(agent.reward, self.session, targets)
+        self.target_summary = ""  # how many rows a file of targets matched
         self.steps: list[Step] = []
         self.marks: dict[int, str] = {}  # row of the table -> note, which may be empty
         self.notes: dict[int, str] = {}  # node id -> note
@@ -107,6 +114,20 @@ class Exploration:
     def findings(self) -> list[Finding]:
         return self.agent.findings(self.session)
 
+    def aim_at_file(self, path: Path) -> str:
+        """Steer toward the indicators or alerts in a file. Returns a line on how many rows matched."""
+        targets = read_targets(path, self.session.root.display.selection)
+        self.scorer.aim_at([targets.rows])
+        self.target_summary = targets.summary
+        return targets.summary
+
+    def sheet_of(self, display: Display) -> Sheet:
+        """The display's sheet. Where there are targets, a list of sets also has each set's familiarity."""
+        if not isinstance(display, SetList) or not self.scorer.familiarities:
+            return display.sheet
+        each = [set_familiarities(display, aim.targets) for aim in self.scorer.familiarities]
+        return display.sheet_with(familiarity=np.sum(each, axis=0))
+
     def switch_agent(self, agent: Agent) -> None:
         self.agent, self.scorer.model = agent, agent.reward
 
@@ -119,7 +140,8 @@ class Exploration:
         # Seeded by position, so that asking for suggestions does not change what the agent does next.
         rng = np.random.default_rng([self.seed, len(self.steps), self.session.current.id])
         tried: set[Operation] = set()
-        for proposal in self.agent.propose(Situation(self.scorer, self.actions, steps_left), rng):
+        situation = Situation(self.scorer, self.actions, steps_left, knows_targets=True)
+        for proposal in self.agent.propose(situation, rng):
             if proposal.operation not in tried and wanted(proposal.operation):
                 tried.add(proposal.operation)
                 if (move := self.session.preview(proposal.operation)).flaw is None:

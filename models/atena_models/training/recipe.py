@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
+from atena_models.agents.layers import Parameters
 from atena_models.agents.policy import LearnedAgent, Policy
 from atena_models.exploration.exploration import Exploration
 from atena_models.rewards.reward import Weights
@@ -32,6 +33,7 @@ class Material:
     seed: int
     start: LearnedAgent | None  # None when training from scratch
     track: Track = untracked
+    checkpoint: Parameters | None = None  # when resuming
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ from pathlib import Path
 from atena_models.agents.agent import CurvePoint
 from atena_models.agents.catalog import find_agent, shipped_reward
 from atena_models.agents.policy import LearnedAgent
-from atena_models.agents.store import DESCRIPTION_FILE, save_agent
+from atena_models.agents.store import DESCRIPTION_FILE, read_arrays, save_agent
 from atena_models.rewards.reward import RewardModel
 from atena_models.storage import write_atomically
+from atena_models.training.default_recipe import DEFAULT
 from atena_models.training.environment import ExplorationEnv
 from atena_models.training.exemplars import saved_exploration, shipped_exemplars
 from atena_models.training.job import Job
@@ -23,7 +24,7 @@ from atena_parsers.errors import AtenaError
 from atena_parsers.reading import read_table
 from atena_parsers.table import Table
 
-RECIPES: dict[str, Recipe] = {"paper": PAPER}
+RECIPES: dict[str, Recipe] = {"default": DEFAULT, "paper": PAPER}
 JOB_FILE, CHECKPOINT_FILE, CURVE_FILE = "job.json", "checkpoint.npz", "curve.csv"
 CHECKPOINT_SECONDS = 20
 ADAPTING_SHARE = 0.2  # of a recipe's steps, scenarios and learning rate, when starting from a trained agent
@@ -53,13 +54,15 @@ class Run:
             label_model = fit_label_model(exemplars, self.settings.seed)
         self.reward = RewardModel(weights, label_model)
         scenarios = job.scenarios or int(self.recipe.scenarios * share)
-        policy, datasets = self.recipe.prepare(
-            Material(tables, sessions, scenarios, self.settings.seed, start, track)
-        )
+        checkpoint = read_arrays(folder / CHECKPOINT_FILE) if (folder / CHECKPOINT_FILE).exists() else None
+        material = Material(tables, sessions, scenarios, self.settings.seed, start, track, checkpoint)
+        policy, datasets = self.recipe.prepare(material)
         paper_share = self.settings.paper_actions_share
         environment = partial(ExplorationEnv, datasets, policy, self.reward, paper_actions_share=paper_share)
-        self.trainer = Trainer(policy, environment, self.settings, start and start.parameters)
-        if (folder / CHECKPOINT_FILE).exists():
+        self.trainer = Trainer(
+            policy, environment, self.settings, start and start.parameters | policy.fixed_parameters()
+        )
+        if checkpoint:
             self.trainer.load_checkpoint(folder / CHECKPOINT_FILE)
 
     def train(self) -> Iterator[CurvePoint]:

@@ -1,0 +1,1 @@
+"""The default agent: it ranks leads by predicted familiarity, and a policy walks through the best."""

@@ -1,0 +1,100 @@
+"""The few leads that are worth a look, best first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from atena_models.agents.scout.judge import ROLES, Judge, matrix
+from atena_models.agents.scout.leads import Leads, features_of, leads_of
+from atena_models.agents.scout.talks import talks_of
+from atena_models.agents.scout.traits import Numbers, traits_of
+from atena_models.engine.operations import Filter
+from atena_models.engine.selection import Selection
+from atena_parsers.column import Rows
+
+MOST_SUSPECTS = 5
+LEADS_CONSIDERED = 200
+WITNESS_ROWS = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Suspect:
+    filters: tuple[Filter, ...]
+    familiarity: float
+    hostility: float
+    roles: tuple[str, ...]
+    kind: str
+    kind_certainty: float
+    size: int
+    witnesses: Rows  # a spread of its rows, to tell quickly whether a display holds it
+
+    def match(self, selection: Selection) -> tuple[float, float]:
+        """The share of the selection that is this suspect, and the share of the suspect that it holds."""
+        return selection.remembered(_match, self)
+
+
+def _match(selection: Selection, suspect: Suspect) -> tuple[float, float]:
+    if not len(selection):
+        return 0.0, 0.0
+    recall = float(selection.includes(suspect.witnesses).mean())
+    return min(recall * suspect.size / len(selection), 1.0), recall
+
+
+def suspects_in(whole: Selection, judge: Judge) -> tuple[Suspect, ...]:
+    return whole.remembered(_suspects, judge)
+
+
+def _suspects(whole: Selection, judge: Judge) -> tuple[Suspect, ...]:
+    leads = leads_in(whole)
+    if leads is None:
+        return ()
+    opinion = judge.assess(matrix(features_of(leads, traits_of(leads.talks)), judge.features))
+    found = []
+    for lead in distinct_best(leads, opinion.familiarity):
+        roles = tuple(role for role, chance in zip(ROLES, opinion.roles[lead], strict=True) if chance > 0.5)
+        kind = judge.kinds[opinion.kinds[lead].argmax()], float(opinion.kinds[lead].max())
+        chances = float(opinion.familiarity[lead]), float(opinion.hostility[lead])
+        found.append(Suspect(leads.filters(lead), *chances, roles, *kind, *_evidence(whole, leads, lead)))
+    return tuple(found)
+
+
+def suspects_near(whole: Selection, targets: Rows) -> tuple[Suspect, ...]:
+    """The leads that concentrate an analyst's targets, by their true familiarity."""
+    leads = leads_in(whole)
+    if leads is None:
+        return ()
+    precision, recall = leads.overlap(targets)
+    familiarity = precision * recall
+    best = [lead for lead in distinct_best(leads, familiarity) if familiarity[lead] > 0]
+    # The analyst asked for these, so even a partial match outranks the judge's own ideas.
+    return tuple(
+        Suspect(
+            leads.filters(lead), 0.5 + familiarity[lead] / 2, 1.0, (), "", 0.0, *_evidence(whole, leads, lead)
+        )
+        for lead in best
+    )
+
+
+def leads_in(whole: Selection) -> Leads | None:
+    if not whole.table.is_network or not len(talks := talks_of(whole)):
+        return None
+    return leads_of(talks) or None
+
+
+def distinct_best(leads: Leads, scores: Numbers) -> Iterator[int]:
+    """The best leads, less any that mostly repeats a better one or mostly swallows it."""
+    rows, chosen = leads.talks.total(), list[np.ndarray]()
+    for lead in np.argsort(-scores, kind="stable")[:LEADS_CONSIDERED]:
+        own = np.zeros(len(rows))
+        own[leads.talks_in(lead)] = rows[leads.talks_in(lead)]
+        if all(own[talks].sum() < min(own.sum(), rows[talks].sum()) / 2 for talks in chosen):
+            chosen.append(leads.talks_in(lead))
+            yield int(lead)
+            if len(chosen) == MOST_SUSPECTS:
+                return
+
+
+def _evidence(whole: Selection, leads: Leads, lead: int) -> tuple[int, Rows]:
+    rows = whole.where(*leads.filters(lead)).rows
+    return len(rows), rows[:: len(rows) // WITNESS_ROWS + 1].copy()

@@ -1,0 +1,120 @@
+"""A table summed up as talks: what one client and one server said over one stream or transport.
+
+The agent thinks on talks, not rows. Every filter that it uses to isolate a lead keeps talks whole.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from atena_models.engine.grouping import Ids, dense_ids, paired_ids
+from atena_models.engine.selection import Selection
+from atena_parsers import events
+from atena_parsers.column import NULL, Codes, Column, Mask, Rows, unified
+
+MOST_TALKS = 40_000
+_NAMING_PROTOCOLS = ("DNS", "MDNS", "LLMNR", "NBNS")
+
+
+@dataclass(frozen=True, eq=False)
+class Talks:
+    """Talks are numbered in the order of their first rows."""
+
+    selection: Selection
+    rows: Rows  # the rows that are thought on, ascending
+    of_row: Ids  # for each of `rows`, its talk
+    from_client: Mask  # for each of `rows`
+    first: Rows  # for each talk, its first row
+    keys: dict[str, Column]  # for each talk, the attributes that its rows share
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def total(
+        self, values: NDArray[np.generic] | None = None, where: Mask | None = None
+    ) -> NDArray[np.float64]:
+        """A sum over each talk's rows, or a count of them."""
+        if where is None:
+            return np.bincount(self.of_row, values, len(self)).astype(np.float64)  # type: ignore[arg-type]
+        weights = None if values is None else values[where]
+        return np.bincount(self.of_row[where], weights, len(self)).astype(np.float64)  # type: ignore[arg-type]
+
+    def codes(self, attr: str) -> Codes:
+        """An attribute of `rows`."""
+        codes = self.selection.table.column(attr).codes
+        return codes if len(codes) == len(self.rows) else codes.take(self.rows)
+
+
+def talks_of(selection: Selection) -> Talks:
+    table, rows = selection.table, selection.rows
+    rows = rows[table.column("client").codes.take(rows) != NULL]
+    talks = _talks(selection, rows)
+    if len(talks) > MOST_TALKS:
+        talks = _talks(selection, rows[_survivors(talks).take(talks.of_row)])
+    return talks
+
+
+def _talks(selection: Selection, rows: Rows) -> Talks:
+    table = selection.table
+
+    def at(column: Column) -> Column:
+        return column if len(column) == len(rows) else column.take(rows)
+
+    source, client, server = map(
+        at, unified(table.ends("host")[0], table.column("client"), table.column("server"))
+    )
+    from_client = source.codes == client.codes
+    if len(loopback := np.flatnonzero(client.codes == server.codes)):
+        dst_port, service_port = (table.column(a).take(rows[loopback]) for a in ("dst_port", "service_port"))
+        from_client[loopback] = dst_port.same_as(service_port)
+    src_mac, dst_mac = map(at, table.ends("mac"))
+    names = at(table.column("protocol")).holds(*_NAMING_PROTOCOLS)
+    domain = at(table.column("domain"))
+    shared = {
+        "client": client,
+        "server": server,
+        "transport": at(table.column("transport")),
+        "client_mac": Column(np.where(from_client, src_mac.codes, dst_mac.codes), src_mac.dictionary),
+        "server_mac": Column(np.where(from_client, dst_mac.codes, src_mac.codes), src_mac.dictionary),
+        "domain": Column(domain.codes * names, domain.dictionary),
+    }
+    ids, count = _split_until_uniform(at(table.column("stream")), list(shared.values()))
+    first = np.full(count, len(rows))
+    np.minimum.at(first, ids, np.arange(len(rows)))
+    order = np.argsort(first)
+    first = first[order]
+    keys = {name: column.take(first) for name, column in shared.items()}
+    keys |= {name: table.column(name).take(rows[first]) for name in ("service_port", "outcome")}
+    return Talks(selection, rows, np.argsort(order).take(ids), from_client, rows[first], keys)
+
+
+def _split_until_uniform(stream: Column, others: list[Column]) -> tuple[Ids, int]:
+    """Ids for the combinations of all the columns. Most streams are uniform, and only the rest pay."""
+    ids, count = dense_ids(stream.codes, len(stream.dictionary))
+    example = np.empty(count, np.intp)
+    example[ids] = np.arange(len(ids))
+    odd = np.zeros(len(ids), np.bool_)
+    for column in others:
+        odd |= column.codes.take(example).take(ids) != column.codes
+    places = np.flatnonzero(odd)
+    split, splits = ids[places], count
+    for column in others:
+        split, splits = paired_ids(split, splits, column.codes[places], len(column.dictionary))
+    ids = ids.astype(np.intp)
+    ids[places] = count + split
+    return ids, count + splits
+
+
+def _survivors(talks: Talks) -> Mask:
+    """Thin the busiest servers and clients first, so that what is rare stays whole."""
+    client, server, port = (talks.keys[name] for name in ("client", "server", "service_port"))
+    habits, _ = paired_ids(client.codes, len(client.dictionary), port.codes, len(port.dictionary))
+    crowd = np.maximum(server.counts.take(server.codes), np.bincount(habits).take(habits))
+    tickets = crowd * np.random.default_rng(0).random(len(talks))
+    kept: Mask = tickets < np.partition(tickets, MOST_TALKS)[MOST_TALKS]
+    return kept
+
+
+def is_arp(talks: Talks) -> Mask:
+    return talks.keys["transport"].holds(events.ARP)
