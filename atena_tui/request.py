@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from atena_parsers.logs.options import LogOptions
-
     from atena_models.exploration.exploration import Exploration
     from atena_parsers.inputs import Progress
+    from atena_parsers.logs.options import LogOptions
     from atena_parsers.table import Table
 
 DateOrder = Literal["dmy", "mdy"]
@@ -47,7 +46,7 @@ class Request:
         from atena_models.exploration.known import Known
 
         known = Known.load(self.known)
-        return Exploration(
+        exploration = Exploration(
             table,
             find_agent(self.agent),
             seed=self.seed,
@@ -55,3 +54,6 @@ class Request:
             exclusions=known.exclusions(table),
             names=known.names,
         )
+        if self.targets is not None:
+            exploration.aim_at_file(self.targets)
+        return exploration

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from atena_tui.cli import options
-from atena_tui.cli.messages import read_and_tell
+from atena_tui.cli.messages import read_and_tell, tell
 from atena_tui.request import Request
 
 
@@ -17,6 +17,7 @@ def explore(
     agent: options.AgentName = None,
     actions: options.ActionsOption = "all",
     seed: options.Seed = 0,
+    targets: options.Targets = None,
     known: options.KnownFile = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the session as JSON.")] = False,
     mapping: options.Map = None,
@@ -31,7 +32,8 @@ def explore(
         steps,
         seed,
         actions,
-        known=known,
+        targets,
+        known,
     )
     print_session(request, as_json=as_json)
 
@@ -40,6 +42,8 @@ def print_session(request: Request, *, as_json: bool = False) -> None:
     from atena_tui.export.session import session_record, write_findings, write_heading, write_step
 
     exploration = request.explore(read_and_tell(request))
+    if exploration.target_summary:
+        tell(exploration.target_summary)
     if as_json:
         list(exploration.play(request.steps))
         print(json.dumps(session_record(exploration), indent=1))

@@ -22,6 +22,7 @@ def open_files(
     agent: options.AgentName = None,
     actions: options.ActionsOption = "all",
     seed: options.Seed = 0,
+    targets: options.Targets = None,
     known: options.KnownFile = None,
     mapping: options.Map = None,
     date_order: options.DateOrderOption = None,
@@ -42,7 +43,7 @@ def open_files(
 ) -> None:
     """Open files in the terminal interface. Where output is no terminal, print the session."""
     columns = options.assignments(mapping, "--map")
-    request = Request(tuple(files or ()), columns, date_order, agent, steps, seed, actions, known=known)
+    request = Request(tuple(files or ()), columns, date_order, agent, steps, seed, actions, targets, known)
     settings = Settings(mode, pace, Clock.named(zone), ascii_only, resume, session)
     if not sys.stdout.isatty():
         if resume or session:

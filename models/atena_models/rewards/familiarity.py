@@ -19,7 +19,8 @@ def set_familiarities(display: SetList, targets: Rows) -> Floats:
     """The concentration of each set on display, whatever was shown before."""
     _, sets = display.sets.members(targets)
     overlaps = np.bincount(sets, minlength=len(display.sets))
-    return overlaps**2 / (np.maximum(display.sets.sizes, 1) * max(len(targets), 1))
+    familiarities: Floats = overlaps**2 / (np.maximum(display.sets.sizes, 1) * max(len(targets), 1))
+    return familiarities
 
 
 def precisions(display: Display, targets: Rows) -> Floats:
