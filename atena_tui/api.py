@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -53,6 +54,11 @@ class Result:
     findings: list[dict[str, Any]]
     _exploration: Exploration
 
+    @property
+    def target_rows(self) -> int:
+        """How many rows the targets matched."""
+        return sum(len(aim.targets) for aim in self._exploration.scorer.familiarities)
+
     def display(self, step: int) -> pd.DataFrame:
         """What a step showed, counted from 1. Step 0 is the whole table."""
         nodes = [self._exploration.session.root, *(taken.node for taken in self._exploration.steps)]
@@ -60,9 +66,17 @@ class Result:
 
 
 def explore(
-    source: Source, *, steps: int = 10, agent: str | None = None, actions: ActionsName = "all", seed: int = 0
+    source: Source,
+    *,
+    steps: int = 10,
+    agent: str | None = None,
+    actions: ActionsName = "all",
+    seed: int = 0,
+    targets: PathLike | None = None,
 ) -> Result:
-    exploration = Request(agent=agent, seed=seed, actions=actions).explore(load(source))
+    """`targets` is a file of indicators or alerts to steer toward."""
+    path = None if targets is None else Path(targets)
+    exploration = Request(agent=agent, seed=seed, actions=actions, targets=path).explore(load(source))
     list(exploration.play(steps))
     record = session_record(exploration)
     return Result(record["steps"], record["findings"], exploration)
