@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from atena_models.agents.agent import CurvePoint
+from atena_models.agents.dora import DoraPolicy
 from atena_models.agents.layers import Parameters
 from atena_models.agents.paper import PaperPolicy
 from atena_models.agents.policy import LearnedAgent, Policy
@@ -24,6 +25,7 @@ POLICIES: dict[str, type[Policy]] = {
     for policy in (
         ScoutPolicy,
         PaperPolicy,
+        DoraPolicy,
     )
 }
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from atena_models.engine.grouping import Ids
-from atena_parsers.column import Dictionary, Mask
+from atena_parsers.column import Codes, Dictionary, Mask
 from atena_parsers.errors import AtenaError
 from atena_parsers.inputs import Input, no_progress
 from atena_parsers.logs.formats import read_records
@@ -84,7 +84,7 @@ def _spelled(text: str) -> str:
     return text
 
 
-def _matched(alerts: Ids, held: list[Ids]) -> Mask:
+def _matched(alerts: Ids, held: list[Codes]) -> Mask:
     mask = np.zeros(len(held[0]), np.bool_)
     said = alerts != _UNSAID
     for shape in np.unique(said, axis=0):

@@ -28,7 +28,7 @@ _FANGS = {
 }
 _MAC = re.compile(r"[0-9a-f]{2}([:-][0-9a-f]{2}){5}")
 _NAME = re.compile(r"(?![\d.]+$)[\w-]+(\.[\w-]+)*")
-_NETWORK_ATTRIBUTES = ("host", "mac", "name")
+_NETWORK_ATTRIBUTES: tuple[str, ...] = ("host", "mac", "name")
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from atena_models.agents.store import DESCRIPTION_FILE, read_arrays, save_agent
 from atena_models.rewards.reward import RewardModel
 from atena_models.storage import write_atomically
 from atena_models.training.default_recipe import DEFAULT
+from atena_models.training.dora_recipe import DORA
 from atena_models.training.environment import ExplorationEnv
 from atena_models.training.exemplars import saved_exploration, shipped_exemplars
 from atena_models.training.job import Job
@@ -24,7 +25,7 @@ from atena_parsers.errors import AtenaError
 from atena_parsers.reading import read_table
 from atena_parsers.table import Table
 
-RECIPES: dict[str, Recipe] = {"default": DEFAULT, "paper": PAPER}
+RECIPES: dict[str, Recipe] = {"default": DEFAULT, "paper": PAPER, "dora": DORA}
 JOB_FILE, CHECKPOINT_FILE, CURVE_FILE = "job.json", "checkpoint.npz", "curve.csv"
 CHECKPOINT_SECONDS = 20
 ADAPTING_SHARE = 0.2  # of a recipe's steps, scenarios and learning rate, when starting from a trained agent

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Self, overload
 
 import numpy as np
@@ -10,10 +10,10 @@ import numpy as np
 from atena_models.engine.conditions import AllOf, Condition, describe, passes
 from atena_models.engine.display import Display, Itemset
 from atena_models.engine.grouping import COUNT, Ids
-from atena_models.engine.selection import Selection
+from atena_models.engine.selection import SAMPLE_ROWS, Selection
 from atena_models.engine.sheet import Sheet
 from atena_models.engine.vector import Floats
-from atena_parsers.column import Column, Kind, Rows
+from atena_parsers.column import Column, Kind, Mask, Rows
 from atena_parsers.table import Rowwise, Source, Table
 
 Conditions = tuple[Condition, ...]
@@ -32,9 +32,17 @@ class Itemsets(Sequence[Itemset]):
 
     @classmethod
     def of(cls, table: Table, sets: Sequence[Itemset], **measures: Floats) -> Self:
-        def members(rows: Rows) -> tuple[Ids, Ids]:
+        def holding(rows: Rows) -> Mask:
             held = np.array([passes(table, AllOf(s.conditions), rows) for s in sets], np.bool_)
-            indexes, places = held.reshape(len(sets), len(rows)).nonzero()
+            return held.reshape(len(sets), len(rows))
+
+        # In a small table, testing a condition costs the same for all rows as for a few.
+        everywhere = cache(lambda: holding(np.arange(len(table))))
+
+        def members(rows: Rows) -> tuple[Ids, Ids]:
+            indexes, places = (
+                everywhere()[:, rows] if len(table) <= SAMPLE_ROWS else holding(rows)
+            ).nonzero()
             return places, indexes
 
         sizes = np.array([itemset.size for itemset in sets], np.intp)

@@ -1,0 +1,5 @@
+"""DORA's agent: it picks a set, then an operator, and steers toward an analyst's targets."""
+
+from atena_models.agents.dora.policy import DoraAgent, DoraPolicy
+
+__all__ = ["DoraAgent", "DoraPolicy"]

@@ -1,0 +1,182 @@
+"""DORA's network picks a set (this one, one on display, or the one before) and then an operator."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from atena_models.agents.agent import Actions, CurvePoint, Proposal, Situation
+from atena_models.agents.dora.features import (
+    ATTRIBUTE_FEATURES,
+    OPERATORS,
+    SET_FEATURES,
+    STATE_FEATURES,
+    UNOPENED,
+    Sight,
+)
+from atena_models.agents.heads import Categorical, log_probability_and_entropy
+from atena_models.agents.layers import Array, Arrays, Parameters, dense, initial_layers, masked, relu
+from atena_models.agents.policy import Action, LearnedAgent, Observation, Output, Policy
+from atena_models.engine.operations import Back, Distribution, Facet, Neighbors, Open, Operation, Superset
+from atena_models.engine.vector import MOST_ATTRIBUTES
+from atena_models.rewards.reward import RewardModel
+from atena_parsers.errors import AtenaError
+
+STAY, BACK, FIRST_SET = range(3)
+FACET, SUPERSET, NEIGHBORS, DISTRIBUTION = range(4)
+_NOVELTY_SCALE = 6.0  # in log-probability, so that at equal weights a second visit costs about four nats
+_RULED_OUT = -1e3
+
+
+@dataclass(frozen=True)
+class DoraPolicy(Policy):
+    """Attributes share one scorer and sets another, so `slots` and `sets` fix no parameter's shape."""
+
+    architecture: ClassVar[str] = "dora"
+    slots: int = 12
+    sets: int = 12
+    width: int = 48
+    all_operators: bool = True  # otherwise the paper's TRADITIONAL pair: facet and superset
+    # Familiarity pays for listing a set, but an analyst wants its rows. This is added to the logit of
+    # opening a set, times the root of the familiarity that no opened set has shown yet.
+    lean: float = 10.0
+
+    def choices(self) -> dict[str, int | None]:
+        return {"set": FIRST_SET + self.sets, "operator": len(OPERATORS), "attribute": self.slots}
+
+    def initial_parameters(self, rng: np.random.Generator) -> Parameters:
+        width, context = self.width, STATE_FEATURES + 2 * self.width
+        return (
+            initial_layers("attribute", [ATTRIBUTE_FEATURES, width], rng, 2**0.5)
+            | initial_layers("set", [SET_FEATURES, width], rng, 2**0.5)
+            | initial_layers("context", [context, 2 * width, width], rng, 0.5)
+            | initial_layers("own_choices", [width, FIRST_SET + len(OPERATORS)], rng, 0.01)
+            | initial_layers("attribute_choice", [width, width // 2, len(OPERATORS)], rng, 0.01)
+            | initial_layers("set_choice", [width, width // 2, 1], rng, 0.01)
+            | initial_layers("critic", [context, 2 * width, 1], rng, 0.1)
+        )
+
+    def sight(self, situation: Situation) -> Sight:
+        if self.architecture not in situation.worked_out:
+            situation.worked_out[self.architecture] = Sight(situation, self.slots, self.sets)
+        sight: Sight = situation.worked_out[self.architecture]
+        return sight
+
+    def observe(self, situation: Situation) -> Observation:
+        sight = self.sight(situation)
+        operands = np.zeros((len(OPERATORS), self.slots), np.float32)
+        for operator, slot, operation in self.operations(sight):
+            operands[operator, slot] = sight.is_worth_trying(operation)
+        picks = [operands.any(), sight.session.current.parent is not None, *sight.unshown_sets()]
+        return {
+            "state": sight.state().astype(np.float32),
+            "attributes": _padded(sight.attributes(), self.slots),
+            "sets": _padded(sight.sets(), self.sets),
+            "picks": _padded(np.array(picks), FIRST_SET + self.sets),
+            "operands": operands,
+        }
+
+    def operations(self, sight: Sight) -> Iterator[tuple[int, int, Operation]]:
+        """Each operator and attribute slot that stands for an operation."""
+        attrs = sight.cells.attributes
+        yield from ((FACET, slot, Facet((attr,))) for slot, attr in enumerate(attrs))
+        yield SUPERSET, 0, Superset()
+        if self.all_operators:
+            yield from ((NEIGHBORS, slot, Neighbors(attr)) for slot, attr in enumerate(attrs))
+            yield DISTRIBUTION, 0, Distribution()
+
+    def forward(self, xp: Any, parameters: Arrays, observations: Arrays) -> Output:
+        picks, operands = observations["picks"], observations["operands"]
+        attributes = dense(parameters, "attribute", observations["attributes"])
+        sets = dense(parameters, "set", observations["sets"])
+        pooled = _pooled(xp, attributes, operands[:, FACET]), _pooled(xp, sets, picks[:, FIRST_SET:])
+        summary = xp.concatenate([observations["state"], *pooled], axis=-1)
+        context = dense(parameters, "context", summary)
+        own = dense(parameters, "own_choices", relu(context))
+        by_set = dense(parameters, "set_choice", relu(sets + context[:, None]))[..., 0]
+        of_targets, of_alike = (observations["sets"][..., place] for place in UNOPENED)
+        by_set = by_set + self.lean * xp.maximum(of_targets, 0.7 * of_alike)
+        by_attribute = dense(parameters, "attribute_choice", relu(attributes + context[:, None]))
+        heads = {
+            "set": Categorical(masked(xp.concatenate([own[:, :FIRST_SET], by_set], axis=-1), picks)),
+            "operator": Categorical(masked(own[:, FIRST_SET:], xp.amax(operands, axis=-1)), ("set", (STAY,))),
+            "attribute": Categorical(
+                masked(by_attribute.swapaxes(1, 2), operands), ("operator", (FACET, NEIGHBORS)), "operator"
+            ),
+        }
+        return Output(heads, dense(parameters, "critic", summary)[:, 0])
+
+    def decode(self, situation: Situation, action: Action) -> Operation | None:
+        sight, pick = self.sight(situation), action["set"]
+        if pick == BACK:
+            return None if sight.session.current.parent is None else Back()
+        if pick != STAY:
+            is_offered = pick - FIRST_SET < len(sight.offered)
+            return Open(int(sight.offered[pick - FIRST_SET]) + 1) if is_offered else None
+        chosen = action["operator"], action["attribute"] * (action["operator"] in (FACET, NEIGHBORS))
+        operation = next((found[2] for found in self.operations(sight) if found[:2] == chosen), None)
+        return operation if operation and sight.can(operation) else None
+
+    def agent(
+        self,
+        name: str,
+        description: str,
+        reward: RewardModel,
+        curve: tuple[CurvePoint, ...],
+        parameters: Parameters,
+    ) -> "DoraAgent":
+        return DoraAgent(name, description, reward, curve, policy=self, parameters=parameters)
+
+
+def _padded(lines: NDArray[Any], count: int) -> NDArray[np.float32]:
+    padded = np.zeros((count, *lines.shape[1:]), np.float32)
+    padded[: len(lines)] = lines
+    return padded
+
+
+def _pooled(xp: Any, embeddings: Array, present: Array) -> Array:
+    return xp.amax(relu(embeddings) * present[..., None], axis=1)
+
+
+@dataclass(kw_only=True)
+class DoraAgent(LearnedAgent):
+    policy: DoraPolicy
+
+    def propose(self, situation: Situation, rng: np.random.Generator) -> Iterator[Proposal]:
+        """Every operation, by the policy's preference and, as curiosity weighs more, by novelty."""
+        if situation.actions is Actions.PAPER:
+            raise AtenaError(f"{self.name} uses only set operators, which --actions paper rules out")
+        situation = replace(situation)  # what was worked out may be for fewer slots
+        policy = replace(self.policy, slots=MOST_ATTRIBUTES)
+        sight = policy.sight(situation)
+        options = list(_options(policy, sight))
+        if not options:
+            return
+        operations, *choices, visits = zip(*options, strict=True)
+        heads = replace(self, policy=policy).evaluate(situation).heads
+        repeated = {name: head.repeated(len(options)) for name, head in heads.items()}
+        actions = dict(zip(heads, map(np.array, choices), strict=True))
+        logs = log_probability_and_entropy(np, repeated, actions)[0].astype(np.float64)
+        # An operator shares its probability among its attributes; it is ranked as if it did not.
+        preference = logs.copy()
+        if (stays := (actions["set"] == STAY) & (logs > _RULED_OUT)).any():
+            preference[stays] += np.logaddexp.reduce(logs[stays]) - logs[stays].max()
+        weights = situation.scorer.model.weights
+        curious = abs(weights.curiosity) / (abs(weights.curiosity) + abs(weights.familiarity) or 1)
+        merit = (1 - curious) * preference - curious * _NOVELTY_SCALE * np.log1p(visits)
+        for index in np.lexsort((-preference, -merit, logs < _RULED_OUT)):
+            yield Proposal(operations[index], math.exp(logs[index]))
+
+
+def _options(policy: DoraPolicy, sight: Sight) -> Iterator[tuple[Operation, int, int, int, float]]:
+    """Each operation, its choice for each head, and how often the session has been there before."""
+    for place, index in enumerate(sight.offered.tolist()):
+        yield Open(index + 1), FIRST_SET + place, 0, 0, sight.times_opened[place]
+    for operator, slot, operation in policy.operations(sight):
+        if sight.can(operation):
+            yield operation, STAY, operator, slot, sight.uses[operation]
+    if sight.session.current.parent is not None:
+        yield Back(), BACK, 0, 0, 1

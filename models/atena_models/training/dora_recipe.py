@@ -1,0 +1,95 @@
+"""How the `dora` agent is trained.
+
+An episode has two sets of targets. The agent sees the first, which stands for an analyst's lead: a part
+of an incident. The second is the whole incident, so that going on to what resembles the lead pays too.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+
+import numpy as np
+
+from atena_models.agents.dora import DoraPolicy
+from atena_models.agents.dora.cells import facetable
+from atena_models.agents.policy import Policy
+from atena_models.engine.operations import Filter
+from atena_models.engine.selection import Selection
+from atena_models.engine.sets.facet import facet
+from atena_models.rewards.reward import Weights
+from atena_models.scenarios import KINDS, generate
+from atena_models.training.datasets import training_seeds, view_for
+from atena_models.training.environment import Dataset
+from atena_models.training.recipe import Material, Recipe
+from atena_models.training.settings import Settings
+from atena_parsers.column import Rows
+
+PACKETS = 2000
+LEADS_A_FILE = 40
+_NO_ROWS = np.empty(0, np.intp)
+
+
+def scenario_rows(seed: int, view: str) -> tuple[Selection, Rows]:
+    """A small scenario and the rows of its one incident. The seeds take the kinds in turn."""
+    scenario = generate(seed, kinds=[KINDS[seed % len(KINDS)]], packets=PACKETS, share=(0.02, 0.5))
+    return Selection.of(scenario.table(view)), scenario.truth(view)[0]
+
+
+def scattered(incident: Rows, rng: np.random.Generator) -> Rows:
+    """Rows from all over an incident, as alerts or marks would be."""
+    count = max(round(len(incident) * rng.uniform(0.05, 0.4)), 1)
+    return np.sort(rng.choice(incident, count, replace=False))
+
+
+def concentrated(whole: Selection, incident: Rows, rng: np.random.Generator) -> Rows:
+    """The incident's rows that have one value, or that lie in one window of time."""
+    attrs = whole.remembered(facetable)
+    if not attrs:
+        return incident
+    part = Selection(whole.table, whole.conditions, incident, whole)
+    sets = facet(part, (attrs[int(rng.integers(len(attrs)))],))
+    return part.where(*sets[int(rng.choice(len(sets), p=sets.sizes / sets.sizes.sum()))].conditions).rows
+
+
+def _indicated(whole: Selection, rows: Rows, rng: np.random.Generator) -> Rows:
+    """All that one sender of these rows took part in, as a list of indicators would give."""
+    senders = whole.table.column("src_ip")
+    return whole.where(Filter("host", "==", senders.dictionary.text(senders.codes[rng.choice(rows)]))).rows
+
+
+def _datasets_of_scenario(seed: int) -> list[Dataset]:
+    whole, incident = scenario_rows(seed, view_for(seed))
+    if not len(incident):
+        return []
+    rng, visits = np.random.default_rng(seed), Counter[Hashable]()
+    leads = [scattered(incident, rng), _indicated(whole, incident, rng), _NO_ROWS]
+    leads += [concentrated(whole, incident, rng) for _ in range(2)]
+    innocent = concentrated(whole, _indicated(whole, whole.rows, rng), rng)  # a lead may be a false one
+    return [
+        *(Dataset(whole, (lead, incident), visits) for lead in leads),
+        Dataset(whole, (innocent,), visits),
+    ]
+
+
+def _datasets_of_file(whole: Selection, rng: np.random.Generator) -> Iterator[Dataset]:
+    """A file has no known incident, so the rows with some two values stand in for one."""
+    visits = Counter[Hashable]()
+    for _ in range(LEADS_A_FILE):
+        sought = concentrated(whole, concentrated(whole, whole.rows, rng), rng)
+        yield Dataset(whole, (scattered(sought, rng), sought), visits)
+
+
+def _prepare(material: Material) -> tuple[Policy, list[Dataset]]:
+    rng, seeds = np.random.default_rng(material.seed), training_seeds(material.seed, material.scenarios)
+    datasets = [d for table in material.tables for d in _datasets_of_file(Selection.of(table), rng)]
+    for seed in material.track(seeds, material.scenarios, "Generating scenarios"):
+        datasets += _datasets_of_scenario(seed)
+    return DoraPolicy() if material.start is None else material.start.policy, datasets
+
+
+DORA = Recipe(
+    "DORA: splits, widens and compares sets to steer toward your targets. Gives no findings.",
+    Settings(steps=150_000, environments=64, learning_rate=3e-3, entropy_bonus=0.01, paper_actions_share=0),
+    Weights(interestingness=0.05, diversity=0.05, coherency=0.05, familiarity=0.9, curiosity=0.1),
+    scenarios=162,
+    prepare=_prepare,
+)
