@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bs4.dammit import UnicodeDammit
-
 from atena_parsers.errors import AtenaError
 from atena_parsers.inputs import Input, Progress
 from atena_parsers.logs.columnar import read_parquet
-from atena_parsers.logs.delimited import has_directives, read_delimited, read_with_directives
+from atena_parsers.logs.content import as_utf8, utf8_content
+from atena_parsers.logs.delimited import read_delimited
+from atena_parsers.logs.directives import has_directives, read_with_directives
 from atena_parsers.logs.json_records import is_json, read_json
 from atena_parsers.logs.key_values import is_key_values, read_key_values
 from atena_parsers.logs.limits import check_bytes, check_lines
@@ -53,8 +53,8 @@ def _read(source: Input, progress: Progress) -> Records:
     if head.startswith(b"PAR1"):
         return read_parquet(source.file, progress)
     _check_is_text(head)
-    data = _utf8_lines(source.file.read())
-    if not data or data.isspace():
+    data = utf8_content(source.file, source.size)
+    if not re.search(rb"\S", data):
         raise AtenaError("the file is empty")
     if is_json(data):
         return read_json(data, progress)
@@ -70,16 +70,6 @@ def _check_is_text(head: bytes) -> None:
     for magic, what in _NOT_LOGS.items():
         if head.startswith(magic):
             raise AtenaError(f"this is {what}")
-    text = _utf8_lines(head)
+    text = as_utf8(head)
     if len(_CONTROLS.findall(text)) > _MOST_CONTROLS * len(text) + 1:
         raise AtenaError("unknown format: binary data that is neither a capture nor a table")
-
-
-def _utf8_lines(raw: bytes) -> bytes:
-    """The text as UTF-8, with one kind of line end."""
-    text = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
-    del raw
-    # `cat` leaves byte-order marks between files, and Windows Firewall pads its log with NULs.
-    data = text.replace("\ufeff", "").rstrip("\0\x1a").encode()
-    del text
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data

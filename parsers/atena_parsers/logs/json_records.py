@@ -18,6 +18,7 @@ from pyarrow import json as arrow_json
 from atena_parsers.errors import AtenaError
 from atena_parsers.inputs import Progress
 from atena_parsers.logs.columnar import flat_records
+from atena_parsers.logs.content import Content
 from atena_parsers.logs.limits import MAX_NESTING, check_lines, check_nesting, check_shape
 from atena_parsers.logs.records import Records, concatenated, records_of_rows, skipped
 
@@ -29,13 +30,13 @@ _BETWEEN = re.compile(r"(?:[\s,\[\]]|(?:#|//|```)[^\n]*)*+")
 _SCALARS = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: pa.string(), type(None): pa.null()}
 
 
-def is_json(data: bytes) -> bool:
+def is_json(data: Content) -> bool:
     # `tail -c` and log rotation cut the first line short, so the second may be the first whole one.
-    second_line = data.find(b"\n", 0, _BLOCK_BYTES) + 1
-    return bool(_OPENING.match(data)) or (data.startswith(b'{"', second_line) and b'":' in data[:second_line])
+    first, _, second = data[:_BLOCK_BYTES].partition(b"\n")
+    return bool(_OPENING.match(data)) or (second.startswith(b'{"') and first.rstrip().endswith(b"}"))
 
 
-def read_json(data: bytes, progress: Progress) -> Records:
+def read_json(data: Content, progress: Progress) -> Records:
     try:
         records = _read_lines(data, progress) if _has_object_lines(data) else _read_document(data, progress)
     except RecursionError:
@@ -45,13 +46,13 @@ def read_json(data: bytes, progress: Progress) -> Records:
     return records
 
 
-def _has_object_lines(data: bytes) -> bool:
+def _has_object_lines(data: Content) -> bool:
     lines = [line for line in data[:_BLOCK_BYTES].split(b"\n", 30)[:30] if line.strip()]
     whole = sum(line.startswith(b"{") and line.rstrip().endswith(b"}") for line in lines)
-    return len(lines) > 1 and 3 * whole >= len(lines) and not data.startswith(b"[")
+    return len(lines) > 1 and 3 * whole >= len(lines) and lines[0].strip() != b"["
 
 
-def _read_lines(data: bytes, progress: Progress) -> Records:
+def _read_lines(data: Content, progress: Progress) -> Records:
     check_lines(data)
     shape = _Shape()
     parts, malformed = [], []
@@ -76,7 +77,7 @@ def _read_block(block: bytes, shape: "_Shape") -> tuple[Records, list[int]]:
         return records, []
     lines = block.split(b"\n")
     objects = [_parsed(line) for line in lines]
-    broken = [at for at, found in enumerate(objects) if found is None and lines[at].strip(b"\t \0")]
+    broken = [at for at, found in enumerate(objects) if found is None and lines[at].strip(b"\t \0\r")]
     for found in objects:
         shape.learn(found or {})
     sound = b"\n".join(line for line, found in zip(lines, objects, strict=True) if found is not None)
@@ -86,7 +87,7 @@ def _read_block(block: bytes, shape: "_Shape") -> tuple[Records, list[int]]:
 
 def _parsed(line: bytes) -> dict[str, Any] | None:
     with suppress(ValueError):
-        found = json.loads(line.decode().rstrip(", "), strict=False)
+        found = json.loads(line.decode().rstrip(", \r"), strict=False)
         return found if isinstance(found, dict) else None
     return None
 
@@ -166,8 +167,8 @@ def _flat(record: dict[str, Any]) -> dict[str, str]:
     return dict(zip(names, row.values(), strict=True))
 
 
-def _read_document(data: bytes, progress: Progress) -> Records:
-    text = data.decode()
+def _read_document(data: Content, progress: Progress) -> Records:
+    text = data[:].decode()
     damage: list[str] = []
     records = records_of_rows(map(_flat, _objects(text, damage, progress)), _DOCUMENT)
     return replace(records, warnings=tuple(damage))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from atena_parsers.inputs import Progress
+from atena_parsers.logs.content import Content
 from atena_parsers.logs.records import Records, records_of_rows, skipped
 
 _PAIR = re.compile(r'(?<![^\s|>\[])([A-Za-z_][\w.-]{0,63})=(?:"((?:[^"\\]|\\.)*+)"|(\S*))')
@@ -12,7 +13,7 @@ _SYSLOG = re.compile(r"(?:<\d+>\d? ?)?(\d{4}-\d\d-\d\dT\S+|[A-Z][a-z]{2} +\d\d? 
 _FEWEST_PAIRS = 3
 
 
-def is_key_values(data: bytes) -> bool:
+def is_key_values(data: Content) -> bool:
     """Pairs make up the lines. In a table, they could only sit inside a cell, below a header."""
     lines = [line for line in data[:50_000].decode(errors="ignore").split("\n")[:30] if line.strip()]
     with_pairs = [line for line in lines if len(_PAIR.findall(line)) >= _FEWEST_PAIRS]
@@ -22,9 +23,9 @@ def is_key_values(data: bytes) -> bool:
     )
 
 
-def read_key_values(data: bytes, progress: Progress) -> Records:
+def read_key_values(data: Content, progress: Progress) -> Records:
     malformed: list[int] = []
-    records = records_of_rows(_rows(data.decode().split("\n"), malformed, progress), "key=value")
+    records = records_of_rows(_rows(data[:].decode().split("\n"), malformed, progress), "key=value")
     return replace(records, warnings=skipped(malformed, len(malformed), "no key=value pairs"))
 
 

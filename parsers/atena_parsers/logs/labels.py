@@ -91,9 +91,8 @@ class Labels:
         found = list(self._clues.events(table))
         if self._log.has_summaries:
             protocol = table.column("protocol")
-            is_carried = where(table.column("transport"), events.TCP.__eq__) & ~where(
-                protocol, events.TCP.__eq__
-            )
+            has_ports = where(table.column("transport"), (events.TCP, events.UDP).__contains__)
+            is_carried = has_ports & ~where(protocol, events.TCP.__eq__)
             found = [self._log.summaries.event(protocol), *found, constant(events.DATA, is_carried)]
         return self._log.first(found)
 

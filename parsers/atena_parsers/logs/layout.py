@@ -8,19 +8,16 @@ from dataclasses import dataclass
 from itertools import islice
 from statistics import median
 
-import clevercsv
-
 from atena_parsers.errors import AtenaError
 from atena_parsers.logs import looks
 from atena_parsers.logs.aliases import is_alias
+from atena_parsers.logs.content import Content, with_line_feeds
 from atena_parsers.logs.limits import check_shape
 from atena_parsers.logs.records import unnamed
 
 _SAMPLE_BYTES = 128_000  # below the csv module's limit for one cell
 _SAMPLE_ROWS = 200
-_DELIMITERS = [",", ";", "\t", "|"]
-_DIALECT_LINES = 40
-_DIALECT_CHARACTERS = 20_000
+_DELIMITERS = "\t;|,"  # the rarer in ordinary text, the earlier
 _NOT_A_TABLE = "unknown format: text that is not a table (CSV, TSV, JSON, Zeek, #Fields or key=value)"
 
 # CloudWatch hands out flow logs in the default format with no header, at times after a timestamp.
@@ -35,7 +32,6 @@ _AWS_ROW = re.compile(r"(\S+ )?\d \S+ eni-\S+( \S+){10} (OK|NODATA|SKIPDATA)")
 class Layout:
     delimiter: str
     names: list[str]  # as typed: some may be empty
-    first_line: int  # how many lines stand above the first row
     header: bytes = b""  # the line of names, which `cat` repeats
     quotes: bool = True
 
@@ -62,11 +58,12 @@ class _Row:
         )
 
 
-def find_layout(data: bytes) -> Layout:
+def find_layout(data: Content) -> tuple[Layout, int]:
+    """The layout, and where the first row begins."""
     head = data[:_SAMPLE_BYTES]
     if len(data) > _SAMPLE_BYTES:
         head = head[: head.rfind(b"\n") + 1] or head
-    text = head.decode(errors="ignore").replace("\0", "")
+    text = with_line_feeds(head).decode(errors="ignore").replace("\0", "")
     delimiter = _delimiter(text)
     reader = csv.reader(io.StringIO(text.replace(" \n", "\n")), delimiter=delimiter, skipinitialspace=True)
     rows, start = [], 0
@@ -83,18 +80,24 @@ def find_layout(data: bytes) -> Layout:
     if not _is_table(top, body, width, delimiter):
         raise AtenaError(_NOT_A_TABLE)
     if top.is_data:
-        return Layout(delimiter, _unwritten_names(top), 0)
-    header = b"\n".join(head.split(b"\n")[top.start : top.end])
-    return Layout(delimiter, _fitted_names(top, body, width), top.end, header)
+        return Layout(delimiter, _unwritten_names(top)), 0
+    lines = head.splitlines(keepends=True)
+    header = with_line_feeds(b"".join(lines[top.start : top.end])).rstrip(b"\n")
+    return Layout(delimiter, _fitted_names(top, body, width), header), sum(map(len, lines[: top.end]))
 
 
 def _delimiter(text: str) -> str:
-    lines = [line for line in text.split("\n") if line.strip()][:_DIALECT_LINES]
-    sample = "\n".join(lines)
-    if len(sample) > _DIALECT_CHARACTERS:
-        sample = sample[:_DIALECT_CHARACTERS].rsplit("\n", 1)[0]
-    dialect = clevercsv.Detector().detect(sample, delimiters=_DELIMITERS)
-    return str(dialect.delimiter) if dialect and dialect.delimiter in _DELIMITERS else " "
+    """That of the first line of the table. A title or a note above it has fewer marks than the rows."""
+    lines = [line for line in re.sub('"[^"\n]*"|["\']', "", text).split("\n")[:_SAMPLE_ROWS] if line.strip()]
+    marks = [sum(map(line.count, _DELIMITERS)) for line in lines] or [0]
+    usual = median(marks)
+    first = next((line for line, count in zip(lines, marks, strict=False) if count > usual / 3), "")
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_DELIMITERS)
+    try:
+        return sniffer.sniff(first, _DELIMITERS).delimiter if usual else " "
+    except csv.Error:
+        return " "
 
 
 def _wide(rows: list[_Row]) -> list[_Row]:

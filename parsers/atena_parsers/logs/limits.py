@@ -1,6 +1,7 @@
 """The most that a log may hold. Each limit is far above real use, and bounds time or memory."""
 
 from atena_parsers.errors import AtenaError
+from atena_parsers.logs.content import Content, count_line_ends
 
 MAX_BYTES = 4 << 30
 MAX_ROWS = 100_000_000
@@ -8,6 +9,7 @@ MAX_COLUMNS = 4_000
 MAX_CELLS = 2_000_000_000
 MAX_LINE_BYTES = 8 << 20
 MAX_NESTING = 64
+MAX_SECTIONS = 10_000
 
 
 def check_bytes(size: int) -> None:
@@ -27,11 +29,11 @@ def check_nesting(depth: int) -> None:
         raise AtenaError(f"nested deeper than the limit of {MAX_NESTING} levels")
 
 
-def check_lines(data: bytes) -> None:
+def check_lines(data: Content) -> None:
     start = 0
     while start + MAX_LINE_BYTES < len(data):
         end = data.rfind(b"\n", start, start + MAX_LINE_BYTES + 1)
         if end < 0:
-            line = data.count(b"\n", 0, start) + 1
+            line = count_line_ends(data, 0, start) + 1
             raise AtenaError(f"line {line} is longer than the limit of {MAX_LINE_BYTES >> 20} MiB")
         start = end + 1

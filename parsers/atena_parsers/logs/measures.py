@@ -13,7 +13,7 @@ from atena_parsers.logs.columns import lazily, open_order_warning
 from atena_parsers.logs.fields import Field, first_of, integers, quoted
 from atena_parsers.logs.mapped import MappedLog
 from atena_parsers.logs.options import DateOrder
-from atena_parsers.logs.times import read_times
+from atena_parsers.logs.times import are_plain_times, read_times
 from atena_parsers.table import Source
 
 _TIME_BUCKETS = ("second", "minute", "hour")
@@ -26,7 +26,10 @@ def time_sources(log: MappedLog, order: DateOrder | None, zone: str) -> dict[str
         return {}
     field = log.fields["time"] = _dated(log.fields["time"], log.fields.get("date"), zone)
     log.mapping["time"] = field.name
-    times = read_times(field.cells, order, is_epoch="epoch" in key(field.name))
+    read_all = partial(read_times, field.cells, order, is_epoch="epoch" in key(field.name))
+    if are_plain_times(field.cells):
+        return {"time": lazily(lambda: read_all().column())}
+    times = read_all()
     column = f"column {quoted(field.name)}"
     read = times.is_read.sum()
     if times.open_order or (field.sample and read < log.size and 2 * read < field.is_filled.sum()):

@@ -3,6 +3,7 @@
 import re
 
 from atena_parsers.logs import looks
+from atena_parsers.logs.aliases import is_wireshark_field
 from atena_parsers.logs.layout import Layout
 
 _ADDRESSES = ("ip.src", "ip.dst")
@@ -16,29 +17,22 @@ def single_spaced(data: bytes) -> bytes:
     return squeezed.replace(b" \n", b"\n").replace(b"\n ", b"\n").strip(b" ")
 
 
-def may_hold_stray_quotes(data: bytes, layout: Layout, rows: int) -> bool:
-    """A quote that nothing closes swallows the rows below it, or the end of the last one."""
-    if b'"' not in data:
-        return False
-    if layout.delimiter == "\t" and not layout.header.startswith(b'"'):
-        return True
-    last_line = data[data.rfind(b"\n", 0, -1) + 1 :]
-    return data.count(b"\n", 0, -1) + 1 > rows or last_line.count(b'"') % 2 == 1
-
-
-def mended(data: bytes, layout: Layout, malformed: list[str]) -> bytes:
-    regrouped = {row.encode(): line for row in malformed if (line := _regrouped(row, layout))}
-    if regrouped:
-        data = b"\n".join(regrouped.get(line, line) for line in data.split(b"\n"))
-    return _requoted(data, layout) if b'"' in data else data
+def regrouped(data: bytes, layout: Layout, malformed: list[str]) -> bytes:
+    """The text with quotes around cells that tshark left split, or the same object if there are none."""
+    if not any(map(is_wireshark_field, layout.names)):
+        return data
+    mended = {row.encode(): line for row in malformed if (line := _regrouped(row, layout))}
+    return b"\n".join(mended.get(line, line) for line in data.split(b"\n")) if mended else data
 
 
 def _quoted(cell: bytes) -> bytes:
     return b'"' + cell.replace(b'"', b'""') + b'"'
 
 
-def _requoted(data: bytes, layout: Layout) -> bytes:
+def requoted(data: bytes, layout: Layout) -> bytes:
     """Make plain text of each quote that opens a cell and does not close it."""
+    if b'"' not in data:
+        return data
     mark = re.escape(layout.delimiter.encode())
     sound = rb'"(?:[^"]++|"")*+"(?= *(?:%b|\n|\Z))' % mark
     plain = rb'(?!")[^%b\n]*+' % mark

@@ -13,7 +13,7 @@ _OVER_TCP = (
     "HTTP HTTP2 TLS SSH FTP FTP-DATA SMTP POP IMAP TELNET SMB SMB2 NBSS DCERPC RDP VNC IRC MySQL PGSQL TDS "
     "MQTT AMQP WebSocket BGP OCSP Socks Modbus/TCP RTSP XMPP"
 )
-_OVER_UDP = "MDNS LLMNR NBNS DHCP DHCPv6 NTP SNMP SSDP QUIC DTLS TFTP STUN RTP RADIUS ISAKMP VXLAN WireGuard"
+_OVER_UDP = "RIP BROWSER MDNS LLMNR NBNS DHCP DHCPv6 NTP SNMP SSDP QUIC DTLS TFTP STUN RTP RADIUS ISAKMP VXLAN WireGuard"
 _OVER_EITHER = "DNS KRB5 LDAP SIP Syslog NFS BitTorrent OpenVPN"
 _APPLICATIONS = {name.lower(): name for name in f"{_OVER_TCP} {_OVER_UDP} {_OVER_EITHER}".split()} | {
     "ssl": "TLS", "https": "TLS", "pop3": "POP", "krb": "KRB5", "kerberos": "KRB5", "dce_rpc": "DCERPC",
@@ -28,7 +28,7 @@ _CARRIERS = {
     **dict.fromkeys([*_OVER_UDP.upper().split(), "DNS"], events.UDP),
 }
 _NUMBER = re.compile(r"(\d{1,3})([.,]0+)?|(\d(\.\d+)?e\+?0*[012])", re.IGNORECASE)
-_VERSIONED = re.compile(r"(SSL|TLS|SSH|DTLS|IGMP)v[\d.]+|(HTTP|SMTP|POP|IMAP)/.+", re.IGNORECASE)
+_VERSIONED = re.compile(r"(SSL|TLS|SSH|DTLS|IGMP|RIP)v[\d.]+|(HTTP|SMTP|POP|IMAP)/.+", re.IGNORECASE)
 
 
 def is_protocol(text: str) -> bool:

@@ -20,7 +20,11 @@ _SEGMENT = rf"{_NOTES}(?P<src>{_PORT}){_ARROW}(?P<dst>{_PORT}) +(?:\[(?P<flags>[
 _QUERY = r"Standard query(?: 0x[0-9a-f]+)?"
 _RESPONSE = r"Standard query response(?: 0x[0-9a-f]+)?,?"
 _DNS_FAILURES = "Server failure|Refused|Format error|Not implemented"
-_FTP_AND_MAIL = "^(?:Request|C): (?P<word>[A-Za-z]{3,4})(?: |$)", r"^(?:Response|S): (?P<word>\d{3})"
+# "C: DATA fragment" is part of a mail, and no command.
+_FTP_AND_MAIL = (
+    "^(?:Request|C): (?P<word>[A-Za-z]{3,8})(?:$| $| [^f]| f[^r]| fr[^a])",
+    r"^(?:Response|S): (?P<word>\d{3})",
+)
 _HTTP = rf"{_NOTES}(?P<word>[A-Z]{{3,9}}) \S+ HTTP/1", rf"{_NOTES}HTTP/1\.[01] (?P<word>\d{{3}})"
 _NAME = (
     rf"^(?:(?:{_RESPONSE}(?: No such name| (?:{_DNS_FAILURES}))?|{_QUERY}) +[A-Z][A-Z0-9]* |.*\(SNI=)"

@@ -5,11 +5,13 @@ digits of each part stand in all of its cells.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from atena_parsers.column import Column, Kind, Mask, Rows
@@ -68,6 +70,17 @@ class _Shape:
         return value * 10 ** max(0, digits - len(places)) if digits else value
 
 
+def are_plain_times(cells: pa.ChunkedArray) -> bool:
+    """A quick way to know that `read_times` will read every cell and have nothing to tell."""
+    if cells.null_count == len(cells):
+        return True
+    with suppress(pa.ArrowInvalid):
+        cells[:1].cast(pa.float64())  # a cast that fails is slow: it describes every bad cell
+        least, most = (end.as_py() for end in pc.min_max(cells.cast(pa.float64())).values())
+        return bool(0 <= least <= most < _EARLIEST_EPOCH or _EARLIEST_EPOCH <= least <= most < _LATEST_EPOCH)
+    return False
+
+
 def read_times(cells: pa.ChunkedArray, usual_order: DateOrder | None, is_epoch: bool = False) -> Times:
     """`usual_order` counts only where the column does not settle it. `is_epoch` rules out relative times."""
     shapes = list(_shapes(cells.cast(pa.string()).cast(pa.large_string()).combine_chunks()))
@@ -82,12 +95,20 @@ def read_times(cells: pa.ChunkedArray, usual_order: DateOrder | None, is_epoch: 
             if (zone := shape.form.word("zone")) and zone not in ZONE_MINUTES:
                 times.unknown_zones.add(zone.upper())
         times.nanos[shape.rows], times.clocks[shape.rows] = nanos, clocks
-    # Relative and absolute times cannot share a column. The fewer are mostly zeros that stand for "unknown".
-    relative, absolute = times.clocks == _RELATIVE, times.clocks > _RELATIVE
-    if absolute.any():
-        is_mostly_relative = np.count_nonzero(times.nanos[relative]) > absolute.sum()
-        times.clocks[absolute if is_mostly_relative else relative] = _UNREAD
+    _keep_one_clock(times, all(shape.form.is_number for shape in shapes))
     return times
+
+
+def _keep_one_clock(times: Times, are_numbers: bool) -> None:
+    """Relative and absolute times cannot share a column."""
+    relative, absolute = times.clocks == _RELATIVE, times.clocks > _RELATIVE
+    if not (relative.any() and absolute.any()):
+        return
+    elapsed = np.count_nonzero(times.nanos[relative] > 0)  # 0 and -1 often stand for "unknown"
+    if are_numbers and elapsed and relative[0]:
+        times.clocks[absolute] = _RELATIVE  # merged captures, years apart
+    else:
+        times.clocks[absolute if elapsed > absolute.sum() else relative] = _UNREAD
 
 
 def _shapes(texts: pa.Array) -> Iterator[_Shape]:
