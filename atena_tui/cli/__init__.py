@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from atena_parsers.errors import AtenaError
-from atena_tui.cli import agents, explore, interactive, query, train
+from atena_tui.cli import agents, explore, interactive, query, report, train
 from atena_tui.cli.messages import tell
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app = typer.Typer(
 app.command("open")(interactive.open_files)
 app.command()(explore.explore)
 app.command()(query.query)
+app.command()(report.report)
 app.command()(agents.agents)
 app.command()(train.train)
 

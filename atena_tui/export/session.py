@@ -4,11 +4,15 @@ from dataclasses import replace
 from typing import Any, TextIO
 
 from atena_models.agents.agent import Finding
+from atena_models.engine.display import Display
+from atena_models.engine.sheet import Sheet
 from atena_models.exploration.exploration import Exploration, Step
 from atena_parsers.text import printable
-from atena_tui.export.tables import write_text
+from atena_tui.export.findings import facts, filter_of, hidden_words, verdict
+from atena_tui.export.tables import clipped, write_text
 
 PREVIEW_ROWS = 5
+_LONGEST_LINE = 600
 _PREVIEW_COLUMNS = ("number", "src_ip", "dst_ip", "dst_port", "protocol", "length", "info")
 
 
@@ -21,7 +25,7 @@ def session_record(exploration: Exploration) -> dict[str, Any]:
         "weights": vars(exploration.scorer.model.weights),
         "warnings": list(exploration.table.provenance.warnings),
         "steps": [step_record(step) for step in exploration.steps],
-        "findings": [finding_record(finding) for finding in exploration.findings()],
+        "findings": [finding_record(exploration, finding) for finding in exploration.findings()],
     }
 
 
@@ -37,28 +41,42 @@ def step_record(step: Step) -> dict[str, Any]:
     }
 
 
-def finding_record(finding: Finding) -> dict[str, Any]:
-    return {name: value for name, value in vars(finding).items() if name != "conditions"}
+def finding_record(exploration: Exploration, finding: Finding) -> dict[str, Any]:
+    record = {name: value for name, value in vars(finding).items() if name != "conditions"}
+    found = filter_of(exploration, finding)
+    return record | {"wireshark": found and found.text, "wireshark_exact": bool(found and found.exact)}
+
+
+def preview(display: Display) -> Sheet:
+    """The display without its lesser columns."""
+    sheet = display.sheet
+    return replace(sheet, columns=_PREVIEW_COLUMNS) if sheet.table.is_network else sheet
+
+
+def _line(text: str) -> str:
+    return clipped(printable(text), _LONGEST_LINE) + "\n"
 
 
 def write_heading(exploration: Exploration, out: TextIO) -> None:
     table = exploration.table
-    out.write(
-        printable(f"{table.provenance.name}: {len(table):,} rows, agent {exploration.agent.name}") + "\n"
-    )
+    parts = f"{len(table):,} rows", hidden_words(exploration), f"agent {exploration.agent.name}"
+    out.write(_line(f"{table.provenance.name}: {', '.join(filter(None, parts))}"))
 
 
 def write_step(step: Step, out: TextIO) -> None:
     parts = ", ".join(f"{name} {value:.2f}" for name, value in step.reward.components.items())
-    out.write(f"\n{step.number:>2}. {printable(str(step.operation))}\n    {step.caption}\n")
+    out.write("\n" + _line(f"{step.number:>2}. {step.operation}") + _line(f"    {step.caption}"))
     out.write(f"    reward {step.reward.total:.2f} ({parts})\n")
     if step.operation.verb != "back":
-        sheet = step.node.display.sheet
-        if sheet.table.is_network:
-            sheet = replace(sheet, columns=_PREVIEW_COLUMNS)
-        write_text(sheet, out, limit=PREVIEW_ROWS, indent="      ")
+        write_text(preview(step.node.display), out, limit=PREVIEW_ROWS, indent="      ")
 
 
 def write_findings(exploration: Exploration, out: TextIO) -> None:
-    for number, finding in enumerate(exploration.findings(), 1):
-        out.write(f"\nFinding {number} ({finding.severity}): {printable(finding.summary)}\n")
+    findings = exploration.findings()
+    out.write(f"\n{verdict(exploration, findings)}\n")
+    for number, finding in enumerate(findings, 1):
+        out.write("\n" + _line(f"Finding {number} ({finding.severity}): {finding.summary}"))
+        pairs = facts(exploration, finding)
+        if found := filter_of(exploration, finding):
+            pairs.append(("Wireshark", found.brief))
+        out.writelines(_line(f"    {name:<10} {value}") for name, value in pairs)

@@ -17,7 +17,7 @@ from atena_models.engine.display_filter.wire import wire_of
 from atena_models.engine.selection import Selection
 from atena_parsers.table import Table
 
-__all__ = ["FilterSyntaxError", "Typed", "condition_of", "field_names", "meets", "narrowed"]
+__all__ = ["FilterSyntaxError", "Typed", "condition_of", "field_names", "meaning_of", "meets", "narrowed"]
 
 _DEEPEST_HEADERS = 6
 # These must hold for every header, so one header where the opposite holds rules a packet out.
@@ -33,7 +33,7 @@ class Typed(AllOf):
 
 def condition_of(table: Table, expression: str) -> Typed:
     """What the filter means for this table. Raises `FilterSyntaxError` rather than guess."""
-    meaning = Parser(expression, partial(_meaning, table)).parse()
+    meaning = Parser(expression, partial(meaning_of, table)).parse()
     return Typed(meaning.parts if isinstance(meaning, AllOf) else (meaning,), expression)
 
 
@@ -49,7 +49,7 @@ def field_names(table: Table) -> list[str]:
     return list(dict.fromkeys([*fields, *table.attributes]))
 
 
-def _meaning(table: Table, test: Test) -> Condition:
+def meaning_of(table: Table, test: Test) -> Condition:
     name = test.field.text
     if name in table.attributes:
         return compared(table, name, test)
@@ -75,7 +75,9 @@ def _hint(table: Table, name: str) -> str:
 def _in_any_header(field: Field, table: Table, test: Test, depth: int) -> Condition:
     """The test on a row's own attributes, corrected for the rows that have further headers."""
     own = field(table, test)
-    nests = wire_of(table).nested if depth else ()
+    # A quoted segment is cut short, so Wireshark gives it no length.
+    skips_quoted = test.field.text.lower() == "tcp.len"
+    nests = [n for n in (wire_of(table).nested if depth else ()) if not (n.is_quoted and skips_quoted)]
     if not nests:
         return own
 

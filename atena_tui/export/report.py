@@ -1,0 +1,205 @@
+"""What an incident report says, as blocks that Markdown, HTML and notebooks each set in their own way.
+
+Blocks hold raw text from the input. Escaping it is the setter's job.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from atena_models.agents.agent import Finding
+from atena_models.engine.display import Display
+from atena_models.engine.selection import Selection
+from atena_models.engine.sheet import Sheet
+from atena_models.exploration.exploration import Exploration, Step
+from atena_parsers.column import Kind
+from atena_tui.desk.activity import TimeScale, time_attribute
+from atena_tui.export.findings import facts, filter_of, hidden_words, indicators, verdict
+from atena_tui.export.session import preview
+from atena_tui.export.subject import Subject
+from atena_tui.export.tables import clipped
+
+TIMELINE_BINS = 64
+_SHOWN_ROWS, _SHOWN_GROUPS = 5, 8
+_LONGEST_SENTENCE = 2000
+
+
+@dataclass(frozen=True)
+class Heading:
+    level: int
+    text: str
+    severity: str | None = None
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    role: str = "plain"  # or verdict, warning, note, aside
+
+
+@dataclass(frozen=True)
+class Facts:
+    pairs: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Code:
+    lines: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    numeric: Sequence[bool]
+    bars: Sequence[float] = ()  # a share of the largest, for each row
+
+
+@dataclass(frozen=True)
+class Lane:
+    label: str
+    counts: Sequence[int]
+    severity: str | None = None
+
+
+@dataclass(frozen=True)
+class Timeline:
+    first: str
+    last: str
+    lanes: Sequence[Lane]
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A display's first rows. A notebook computes the display instead."""
+
+    display: Display
+    grid: Grid
+    more: str
+
+
+Block = Heading | Paragraph | Facts | Code | Grid | Timeline | Shown
+
+
+def report_of(subject: Subject) -> list[Block]:
+    exploration = subject.exploration
+    findings = exploration.findings()
+    blocks: list[Block] = [
+        Heading(1, f"Incident report: {exploration.table.provenance.name}"),
+        Paragraph(verdict(exploration, findings), "verdict"),
+        *(Paragraph(f"Warning: {text}", "warning") for text in exploration.table.provenance.warnings),
+    ]
+    sections = {
+        "Findings": _findings(exploration, findings),
+        "Timeline": _timeline(exploration, findings),
+        "Indicators": [Code(listed.splitlines())] if (listed := indicators(findings).text) else [],
+        "Marked rows": _marks(exploration),
+        "Steps": _steps(exploration),
+        "Input": _inputs(subject),
+    }
+    for title, section in sections.items():
+        if content := list(section):
+            blocks += [Heading(2, title), *content]
+    return blocks
+
+
+def _findings(exploration: Exploration, findings: Sequence[Finding]) -> Iterator[Block]:
+    for number, finding in enumerate(findings, 1):
+        yield Heading(3, f"Finding {number}: {finding.kind}", finding.severity)
+        yield Paragraph(clipped(finding.summary, _LONGEST_SENTENCE))
+        yield Facts(
+            [(name, clipped(value, _LONGEST_SENTENCE)) for name, value in facts(exploration, finding)]
+        )
+        if found := filter_of(exploration, finding):
+            is_short = len(found.text) <= _LONGEST_SENTENCE
+            note = (
+                found.note if is_short else "This one is approximate; the exact filter is too long to print."
+            )
+            if text := found.text if is_short else found.gist:
+                yield Paragraph(f"Wireshark filter. {note}" if note else "Wireshark filter:", "aside")
+                yield Code([text])
+
+
+def _timeline(exploration: Exploration, findings: Sequence[Finding]) -> Iterator[Block]:
+    attribute, whole = time_attribute(exploration.table), exploration.session.root.display.selection
+    if attribute is None:
+        return
+    scale = TimeScale(exploration.table, attribute)
+    if (everything := scale.activity(Selection.of(exploration.table))) is None:
+        return
+    lanes, moments = [Lane("All rows", everything.resampled(TIMELINE_BINS))], []
+    for number, finding in enumerate(findings, 1):
+        if activity := scale.activity(whole.where(*finding.conditions)):
+            lanes.append(Lane(f"Finding {number}", activity.resampled(TIMELINE_BINS), finding.severity))
+            moments.append((activity.first, activity.last, f"Finding {number}: {finding.kind}"))
+    yield Timeline(everything.first, everything.last, lanes)
+    if moments:
+        moments.sort(key=lambda moment: (len(moment[0]), moment[0]))
+        yield Grid(("From", "To", "What"), moments, [False] * 3)
+
+
+def _grid(sheet: Sheet, most: int) -> Grid:
+    columns = [sheet.column(name, 0, most) for name in sheet.columns]
+    cells = [[clipped(text or "") for text in column.texts().to_pylist()] for column in columns]
+    numeric = [column.kind is Kind.NUMBER for column in columns]
+    return Grid(list(map(clipped, sheet.columns)), list(zip(*cells, strict=True)), numeric)
+
+
+def _shown(display: Display) -> Shown:
+    sheet, groups = preview(display), display.groups
+    is_rows = groups is None and display.sets is None
+    grid = _grid(sheet, _SHOWN_ROWS if is_rows else _SHOWN_GROUPS)
+    if not is_rows and len(sheet):
+        counts = sheet.column(
+            groups.count_name if groups and display.sets is None else "count", 0, len(grid.rows)
+        )
+        sizes = counts.to_arrow().to_pylist()
+        grid = Grid(grid.columns, grid.rows, grid.numeric, [size / max(*sizes, 1) for size in sizes])
+    rest = len(sheet) - len(grid.rows)
+    return Shown(display, grid, f"And {rest:,} more." if rest else "")
+
+
+def _marks(exploration: Exploration) -> Iterator[Block]:
+    if rows := sorted(exploration.marks):
+        table = exploration.table
+        columns = (
+            ("number", "time", "src_ip", "dst_ip", "protocol", "info") if table.is_network else table.shown
+        )
+        grid = _grid(Sheet(table, np.array(rows), columns), len(rows))
+        noted = [(*cells, exploration.marks[row]) for cells, row in zip(grid.rows, rows, strict=True)]
+        yield Grid([*grid.columns, "note"], noted, [*grid.numeric, False])
+
+
+def _steps(exploration: Exploration) -> Iterator[Block]:
+    notes = dict(exploration.notes)  # each is told once, where its display first appears
+    if note := notes.pop(exploration.session.root.id, None):
+        yield Paragraph(f"Note: {note}", "note")
+    last = exploration.session.root
+    for step in exploration.steps:
+        yield Heading(3, clipped(f"Step {step.number}: {step.operation}"))
+        yield Paragraph(clipped(step.caption, _LONGEST_SENTENCE))
+        yield Paragraph(_origin(step, exploration.steps, jumped=step.source is not last), "aside")
+        if note := notes.pop(step.node.id, None):
+            yield Paragraph(f"Note: {note}", "note")
+        if step.operation.verb != "back":
+            yield _shown(step.node.display)
+        last = step.node
+
+
+def _origin(step: Step, steps: Sequence[Step], *, jumped: bool) -> str:
+    earlier = next((f"step {s.number}" for s in steps if s.node is step.source and s.node.parent), "all rows")
+    return f"Taken by {step.by}{f', from {earlier}' * jumped}."
+
+
+def _inputs(subject: Subject) -> Iterator[Block]:
+    exploration, table = subject.exploration, subject.exploration.table
+    pairs = [("Format", table.provenance.format), ("Rows", f"{len(table):,}")]
+    if hidden := hidden_words(exploration):
+        pairs.append(("Left out", f"{hidden}: {', '.join(str(f.term) for f in exploration.exclusions)}"))
+    pairs.append(("Agent", f"{exploration.agent.name}, seed {exploration.seed}"))
+    for file in subject.inputs:
+        pairs += [("File", file.path), ("SHA-256", file.sha256)]
+    if not subject.inputs:
+        pairs.append(("SHA-256", "not known, because the input was not a file"))
+    yield Facts(pairs)

@@ -1,0 +1,59 @@
+"""What an export is made from, and the form of those that restate a display in another language."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from atena_models.engine.display import Display
+from atena_models.engine.session import Session
+from atena_models.engine.sheet import Sheet
+from atena_models.exploration.exploration import Exploration
+from atena_models.exploration.saved import InputFile
+from atena_parsers.inputs import STANDARD_INPUT
+from atena_tui.request import Request
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A filter, query or list. Where it is not `exact`, the note says why."""
+
+    text: str
+    exact: bool = True
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """An exploration, whose current display is the one exported, and the request that opened it."""
+
+    source: Exploration | Session  # a bare session serves the exports of a display
+    request: Request
+    sheet: Sheet | None = None  # the display as it is sorted on screen
+    hashed: tuple[InputFile, ...] | None = None  # the inputs, if they were hashed when they were opened
+
+    @property
+    def display(self) -> Display:
+        return (self.source if isinstance(self.source, Session) else self.source.session).display
+
+    @property
+    def exploration(self) -> Exploration:
+        assert isinstance(self.source, Exploration)
+        return self.source
+
+    @property
+    def shown(self) -> Sheet:
+        return self.display.sheet if self.sheet is None else self.sheet
+
+    @cached_property
+    def inputs(self) -> tuple[InputFile, ...]:
+        """Each file with its SHA-256. What came through a pipe is gone, and has none."""
+        hashed = map(InputFile.of, files_read(self.request.files)) if self.hashed is None else self.hashed
+        return tuple(file for file in hashed if file.path != STANDARD_INPUT)
+
+
+def files_read(names: Sequence[str]) -> list[Path]:
+    """The files behind the names: folders are opened, and pipes left out."""
+    named = [Path(name) for name in names if name != STANDARD_INPUT]
+    inside = [sorted(path.glob("[!.]*")) if path.is_dir() else [path] for path in named]
+    return [path for paths in inside for path in paths if path.is_file() or not path.exists()]
