@@ -12,6 +12,7 @@ _LONGEST_802_3 = 1500
 _SNAP = 0xAAAA03
 _SLL_TYPES = ETHERTYPES | {1: "IPX", 3: "Ethernet", 4: "LLC", 0x0C: "CAN"}
 _SLL_NETLINK = 824
+_WIFI_DATA = 0x08
 _MOST_NFLOG_FIELDS, _NFLOG_PAYLOAD = 32, 9
 
 
@@ -121,25 +122,36 @@ def ppi(cursor: Cursor) -> Following:
     return cursor.skip(cursor.read("<u2", 2)).split(cursor.read("<u2", 4), LINK_TYPES)
 
 
+def _set_wifi_macs(cursor: Cursor) -> None:
+    """In a data frame, the distribution system's two bits say which addresses are those of the ends."""
+    route = np.where(
+        (cursor.u8() & 0x0C == _WIFI_DATA) & (cursor.stop - cursor.at >= 24), cursor.u8(1) & 3, 0
+    )
+    packets = cursor.packets
+    for field, offsets in (packets.dst_mac, (4, 16, 4, 16)), (packets.src_mac, (10, 10, 16, 24)):
+        address = cursor.skip(np.take(offsets, route)).having(6)
+        field[address.rows] = address.mac()
+
+
 def wifi(cursor: Cursor) -> Following:
     cursor = cursor.having(10)
     cursor.mark_payload()
-    cursor.packets.dst_mac[cursor.rows] = cursor.mac(4)
-    cursor = cursor.having(16)
-    cursor.packets.src_mac[cursor.rows] = cursor.mac(10)
-    cursor = cursor.where(cursor.u8() & 0x0C == 0x08).having(24)  # data frames
+    _set_wifi_macs(cursor.where(cursor.packets.src_mac[cursor.rows] == 0))  # a tunnel keeps Ethernet's
+    cursor = cursor.where(cursor.u8() & 0x0C == _WIFI_DATA).having(24)
     subtype, flags = cursor.u8() >> 4, cursor.u8(1)
-    route = flags & 3  # to and from the distribution system
-    cursor.packets.dst_mac[cursor.rows] = cursor.mac(np.array([4, 16, 4, 16])[route])
-    cursor.packets.src_mac[cursor.rows] = cursor.mac(np.array([10, 10, 16, 24])[route])
     has_qos = subtype >> 3
-    size = 24 + 6 * (route == 3) + has_qos * (2 + 4 * (flags >> 7))
+    size = 24 + 6 * (flags & 3 == 3) + has_qos * (2 + 4 * (flags >> 7))
     body = cursor.skip(size).where((flags & 0x40 == 0) & (subtype & 4 == 0))  # in the clear, not empty
     # LLC may come after a driver's padding, a mesh header or the header of an aggregated frame.
     for gap in 0, 2, 6, 8, 12, 14, 16, 18:
         is_snap = body.u32(gap) >> 8 == _SNAP
         yield "LLC", body.where(is_snap).skip(gap)
         body = body.where(~is_snap)
+
+
+def pktap(cursor: Cursor) -> Following:
+    cursor = cursor.having(12)
+    return cursor.skip(cursor.read("<u4")).split(cursor.read("<u2", 8), LINK_TYPES)
 
 
 def pflog(cursor: Cursor) -> Following:
@@ -169,7 +181,7 @@ LAYERS: dict[str, Layer] = {
     "ETAG": _tag(8),
     "CMD": _tag(8),
     "MACSEC": macsec,
-    "802.1ah": followed_by("Ethernet", 4),
+    "802.1ah": _tag(18),
     "CFP": followed_by("Ethernet", 2),
     "TRILL": followed_by("Ethernet", 6),
     "LLC": llc,
@@ -185,6 +197,7 @@ LAYERS: dict[str, Layer] = {
     "Radiotap": radiotap,
     "PPI": ppi,
     "802.11": wifi,
+    "PKTAP": pktap,
     "PFLOG": pflog,
     "NFLOG": nflog,
 }

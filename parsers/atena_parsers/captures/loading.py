@@ -1,4 +1,4 @@
-"""Read capture files in chunks: one thread finds the records while others dissect them."""
+"""Read capture files in chunks: one thread finds the records while another dissects them."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -16,7 +16,6 @@ from atena_parsers.captures.store import CaptureFile, Store
 from atena_parsers.errors import AtenaError
 from atena_parsers.inputs import Progress
 
-_WORKERS = 2
 # Packets to aim for in a chunk: enough to pay for each array call, few enough to stay in the cache.
 _CHUNK_PACKETS = 40_000
 _SMALLEST_CHUNK, _LARGEST_CHUNK = 4 << 20, 16 << 20
@@ -38,7 +37,7 @@ class Loader:
         self._store = store
         self._progress = progress
         self._turns = count()
-        self._buffers = [np.empty(0, np.uint8)] * (_WORKERS + 1)
+        self._buffers = [np.empty(0, np.uint8)] * 2  # one is filled while the other is dissected
         self._file_rows = [0]
         self.formats: list[str] = []
         self.warnings: list[str] = []
@@ -61,10 +60,10 @@ class Loader:
 
     def _load_in_parallel(self, collector: Collector) -> None:
         running: deque[Future[Packets]] = deque()
-        with ThreadPoolExecutor(_WORKERS) as pool:
+        with ThreadPoolExecutor(1) as pool:
             for chunk in self._chunks():
                 running.append(pool.submit(_dissected, *chunk))
-                if len(running) > _WORKERS:  # frees the buffer that is filled next
+                if len(running) == len(self._buffers):  # frees the buffer that is filled next
                     collector.add(running.popleft().result())
             for future in running:
                 collector.add(future.result())

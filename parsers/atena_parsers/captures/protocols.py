@@ -17,6 +17,7 @@ LINK_TYPES = _numbered({
     "SLL": 113, "PFLOG": 117, "Radiotap": 127, "PPI": 192, "MPLS": 219, "NFLOG": 239, "SLL2": 276,
     "PPP with direction": 204, "Prism": 119, "AVS": 163, "mPacket": 274, "HCI": (187, 201, 254),
     "LE LL": (251, 256), "IEEE 802.15.4": (195, 215, 230), "CAN": 227, "USB": (186, 189, 220, 249),
+    "PKTAP": 258,
 })
 ETHERTYPES = _numbered({
     "IPv4": 0x0800, "ARP": (0x0806, 0x8035), "IPv6": 0x86DD, "VLAN": (0x8100, 0x88A8, 0x9100),

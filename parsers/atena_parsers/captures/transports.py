@@ -66,6 +66,13 @@ def udp(cursor: Cursor) -> Following:
     return body.split(service, _TUNNELS)
 
 
+def udp_lite(cursor: Cursor) -> Following:
+    cursor = cursor.having(8)
+    _set_ports(cursor, cursor.read(_UDP))
+    cursor.skip(8).mark_payload()
+    return ()
+
+
 def _icmp_message(cursor: Cursor, error_types: tuple[int, ...]) -> Cursor:
     """Note the type and code, and return the packets that the errors quote."""
     cursor.mark_payload()
@@ -103,4 +110,11 @@ def igmp(cursor: Cursor) -> Following:
     return ()
 
 
-LAYERS: dict[str, Layer] = {"TCP": tcp, "UDP": udp, "ICMP": icmp, "ICMPv6": icmpv6, "IGMP": igmp}
+LAYERS: dict[str, Layer] = {
+    "TCP": tcp,
+    "UDP": udp,
+    "UDP-Lite": udp_lite,
+    "ICMP": icmp,
+    "ICMPv6": icmpv6,
+    "IGMP": igmp,
+}

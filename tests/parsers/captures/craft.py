@@ -19,7 +19,7 @@ EPOCH = 1_700_000_000
 
 
 def ether(**fields):
-    return Ether(src=CLIENT_MAC, dst=SERVER_MAC, **fields)
+    return Ether(**{"src": CLIENT_MAC, "dst": SERVER_MAC} | fields)
 
 
 def pcap(frames, link_type=1, order="<", magic=0xA1B2C3D4, snap=None, times=None):

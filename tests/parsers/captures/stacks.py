@@ -11,14 +11,14 @@ from scapy.layers import inet6
 from scapy.layers.dot11 import Dot11, Dot11QoS, PrismHeader, RadioTap
 from scapy.layers.inet import ICMP, IP, TCP, UDP, IPOption_LSRR, IPOption_NOP, IPOption_RR
 from scapy.layers.inet6 import IPv6
-from scapy.layers.l2 import ARP, GRE, LLC, SNAP, CookedLinux, CookedLinuxV2, Dot1AD, Dot1Q, Dot3
+from scapy.layers.l2 import ARP, GRE, LLC, SNAP, CookedLinux, CookedLinuxV2, Dot1AD, Dot1Q, Dot3, Ether
 from scapy.layers.vxlan import VXLAN
 
 CLIENT6, SERVER6 = "2001:db8::1", "2001:db8::2"
 SYN = TCP(sport=40000, dport=8443, flags="S")
 V4 = bytes(IP(src=CLIENT, dst=SERVER) / SYN)
 V6 = bytes(IPv6(src=CLIENT6, dst=SERVER6) / SYN)
-FRAME = bytes(ether(type=0x0800) / V4)
+FRAME = bytes(Ether(src="02:00:00:00:00:0a", dst="02:00:00:00:00:0b", type=0x0800) / V4)
 SNAP_V4 = bytes(LLC() / SNAP(code=0x0800) / V4)
 WIFI = bytes(
     Dot11(type=2, FCfield=1, addr1="02:00:00:00:00:09", addr2=CLIENT_MAC, addr3=SERVER_MAC) / SNAP_V4
@@ -71,6 +71,7 @@ IPV4_STACKS = {
     "loop": (108, b"\0\0\0\2" + V4),
     "fddi": (10, b"\x50" + bytes(12) + SNAP_V4),
     "token ring": (6, b"\x10\x40" + bytes(12) + SNAP_V4),
+    "pktap": (258, struct.pack("<3I", 108, 1, 1) + bytes(96) + FRAME),
     "pflog": (117, b"\x3d\2" + bytes(62) + V4),
     "nflog": (239, b"\2\0\0\0" + b"\x08\0\1\0\x08\0\1\0" + struct.pack("<HH", len(V4) + 4, 9) + V4),
     "802.11": (105, WIFI),
@@ -117,6 +118,7 @@ IPV4_STACKS = {
     ),
     "l2tp": (1, OUTER / UDP(sport=1701, dport=1701) / (b"\0\2\0\1\0\1\xff\3\0\x21" + V4)),
     "capwap": (1, over_udp(5247, b"\0\x10\2\0" + bytes(4) + FRAME)),
+    "wifi in gre": (1, ether(type=0x0800, src="02:00:00:00:00:0c") / carried(47, b"\0\0\x82\0" + WIFI)[IP]),
     "tzsp": (1, over_udp(37008, b"\1\0\0\1\x0a\1\0\1" + FRAME)),
     "mpls in udp": (1, over_udp(6635, MPLS(label=20) / V4)),
     "lisp": (1, over_udp(4341, bytes(8) + V4)),
@@ -161,6 +163,7 @@ OTHER_FRAMES = {
     "bad tcp header length": (1, ether() / IP(src=CLIENT, dst=SERVER) / TCP(dataofs=2)),
     "bad udp length": (1, ether() / IP(src=CLIENT, dst=SERVER) / UDP(len=3) / b"data"),
     "bad ip length": (1, ether() / IP(src=CLIENT, dst=SERVER, len=8) / SYN),
+    "udp-lite": (1, carried(136, b"\0\1\0\2\0\0\0\0data")),
     "port zero": (1, ether() / IP(src=CLIENT, dst=SERVER) / TCP(sport=0, dport=0)),
     "unknown ethertype": (1, ether(type=0x1234) / bytes(50)),
     "junk on a tunnel port": (1, over_udp(2152, b"hello" * 20)),

@@ -57,6 +57,8 @@ def test_macs_are_those_of_the_two_ends(found, name):
         ),
         ("later ipv6 fragment", "protocol transport event", ("IPv6", "UDP", "fragment")),
         ("mapped addresses", "src_ip", ("::ffff:1.2.3.4",)),
+        ("wifi in gre", "src_mac", ("02:00:00:00:00:0c",)),
+        ("udp-lite", "src_port dst_port protocol", ("1", "2", "UDP-Lite")),
         ("port zero", "src_port dst_port", ("0", "0")),
         ("dns from a tunnel port", "src_ip protocol", ("192.0.2.1", "DNS")),
         ("unknown ethertype", "src_mac info", (CLIENT_MAC, "Ethernet II, type 0x1234")),
