@@ -9,7 +9,7 @@ from atena_models.scenarios.dice import Dice
 from atena_models.scenarios.incidents import CATALOGUE, KINDS
 from atena_models.scenarios.incidents.plot import Plot
 from atena_models.scenarios.scenario import Scenario
-from atena_models.scenarios.sites import Site, World
+from atena_models.scenarios.sites import World
 from atena_models.scenarios.truth import UNKNOWN, Incident, Phase
 from atena_models.scenarios.wire.packets import Packets, captured
 from atena_models.scenarios.wire.pcap import WHOLE_PACKETS, microseconds, write_pcap
@@ -17,6 +17,7 @@ from atena_models.scenarios.wire.record import Budget
 from atena_parsers.errors import AtenaError
 
 FEWEST_PACKETS, MOST_PACKETS = 50, 2_000_000
+_USUAL_PACKETS = 1000, 30_000
 _MOST_WHOLE_PACKETS = 300_000  # a larger capture keeps only the start of each packet, to fit in memory
 _EARLIEST, _LATEST = 1_300_000_000, 1_780_000_000
 
@@ -42,11 +43,12 @@ def generate(
     dice, wire = world.dice, world.wire
     if kinds is None:
         kinds = dice.sample(KINDS, dice.weighted({0: 20, 1: 55, 2: 17, 3: 8}))
-    total = packets or dice.count(1000, 30_000)
+    total = packets or dice.count(*_USUAL_PACKETS)
+    wire.offloads = total <= _USUAL_PACKETS[1] and dice.chance(0.4)
     duration = max(
         [dice.scale(8, 400) * dice.pick(1, 1, 1, 30), *(CATALOGUE[kind].shortest for kind in kinds)]
     )
-    layout = everyday.lay_out(world, duration * max(1, total / 30_000) ** 0.5, total, tidy)
+    layout = everyday.lay_out(world, duration * max(1, total / _USUAL_PACKETS[1]) ** 0.5, total, tidy)
 
     plots = []
     for index, kind in enumerate(kinds):
@@ -106,7 +108,7 @@ def _incident(kind: str, plot: Plot, seen: Packets, epoch: float) -> Incident:
         targets=_named(plot.targets),
         start=float(times[0]),
         end=float(times[-1]),
-        outcome=_outcome(plot.site, plot.outcome),
+        outcome=UNKNOWN if plot.one_way else plot.outcome,
         phases=tuple(map(Phase._make, phases.items())),
         relayed=relayed,
     )
@@ -114,7 +116,3 @@ def _incident(kind: str, plot: Plot, seen: Packets, epoch: float) -> Incident:
 
 def _named(parties: Sequence[object]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(str, parties)))
-
-
-def _outcome(site: Site, outcome: str) -> str:
-    return UNKNOWN if site.scope.one_way else outcome

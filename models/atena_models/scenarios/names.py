@@ -7,6 +7,7 @@ from atena_models.scenarios.dice import Dice
 BASE32 = ascii_lowercase + "234567"
 BASE36 = ascii_lowercase + digits
 BASE64 = ascii_letters + digits + "-_"
+BASE128 = ascii_letters + digits + bytes(range(188, 254)).decode("latin-1")
 HEX = digits + "abcdef"
 
 WORDS = """

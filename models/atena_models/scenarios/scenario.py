@@ -7,6 +7,7 @@ import numpy as np
 
 from atena_models.scenarios.truth import Incident
 from atena_models.scenarios.views import PACKETS, VIEWS, View, view_of
+from atena_parsers.captures import read_captures
 from atena_parsers.column import Rows
 from atena_parsers.errors import AtenaError
 from atena_parsers.inputs import Input
@@ -31,8 +32,6 @@ class Scenario:
         if name not in VIEWS:
             raise AtenaError(f"no view named {name!r}; choose from {', '.join(VIEWS)}")
         if name not in self._views:
-            from atena_parsers.captures import read_captures
-
             source = Input("capture.pcap", io.BytesIO(self.pcap))
             self._views[name] = (
                 View(read_captures([source])) if name == PACKETS else view_of(self.table(), name)

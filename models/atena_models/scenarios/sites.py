@@ -1,7 +1,7 @@
 """A site is one network as one sensor sees it: its machines, its gateway and its view of the internet."""
 
 from dataclasses import dataclass
-from ipaddress import IPv4Network, ip_address
+from ipaddress import ip_address
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,7 @@ class World:
         self.names = Names(self.dice, documentation)
         self.documentation = documentation
         self.taken: set[bytes] = set()
+        self.blocks: list[bytes] = []
 
     def public_block(self) -> bytes:
         """The first three bytes of a public IPv4 address."""
@@ -76,7 +77,9 @@ class Site:
         self.start, self.duration, self.end = start, duration, start + duration
         vlan = dice.between(2, 900) if dice.chance(0.06) else 0
         self.scope = Scope(start, self.end, one_way, dice.scale(2e-4, 0.04), vlan)
-        self.block = world.site_block()
+        # Merged captures often share a subnet, and so give one gateway address two MACs.
+        self.block = dice.pick(*world.blocks) if world.blocks and dice.chance(0.2) else world.site_block()
+        world.blocks.append(self.block)
         self.v6_prefix = world.v6_prefix()
         self.v6_share = dice.pick(0, 0, 0, 0, 0.1, 0.3, 0.5, 0.85)
         self.domain = self.names.domain()
@@ -87,6 +90,7 @@ class Site:
         self._visitor_share = dice.pick(0, 0, 0.02, 0.1) * (clients > 1)
         self._groups: dict[str, Host] = {}
         self._providers = [world.public_block() for _ in range(dice.between(3, 12))]
+        self.due: list[Host] = []  # machines that are soon to have their turn as `client`
         self._services: list[Service] = []
         self.gateway = self._machine(
             self.block + dice.pick(b"\1", b"\1", b"\xfe"), dice.pick(LINUX, EMBEDDED)
@@ -98,10 +102,6 @@ class Site:
         self.resolver = dice.pick(
             self.gateway, self.remote(), self.servers[0] if servers > 1 else self.gateway
         )
-
-    @property
-    def network(self) -> IPv4Network:
-        return IPv4Network((self.block + b"\0", 24))
 
     def moment(self) -> float:
         return self.start + self.dice.random() * self.duration
@@ -121,6 +121,8 @@ class Site:
     def client(self) -> Host:
         """One of the site's workstations or a passing one, in either IP version."""
         dice = self.dice
+        if self.due and dice.chance(0.4):
+            return self.due.pop()
         if dice.chance(self._visitor_share):
             host = self.newcomer() if dice.chance(0.7) else self.branch_host()
         else:

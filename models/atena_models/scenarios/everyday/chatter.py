@@ -34,11 +34,11 @@ def arp_for_the_absent(site: Site, budget: Budget) -> None:
     """A router, or a machine with a stale printer, keeps asking after a few addresses."""
     dice = site.dice
     asker = site.gateway if dice.chance(0.65) else site.neighbour()
-    count = dice.count(1, 14)
+    count, retries = dice.count(1, 30), dice.pick(1, 1, 3)
     for _ in range(count):
         absent = site.world.address_in(site.block)
         for at in site.ticks(dice.scale(3, 90), min(60, budget.total // (3 * count)), 0.3):
-            for retry in range(dice.pick(1, 3, 3)):
+            for retry in range(retries):
                 arp(asker, site.broadcast, at + retry, asks=absent)
 
 
@@ -244,3 +244,12 @@ def lookups(site: Site, budget: Budget) -> None:
         resolve(site, client, site.service(), site.moment())
         if not budget:
             return
+
+
+def stuck_lookup(site: Site, budget: Budget) -> None:
+    """A misconfigured program asks for the same name or two without end."""
+    dice, client = site.dice, site.client()
+    wanted = [site.names.host(site.names.domain()) for _ in range(dice.between(1, 2))]
+    flags = dice.pick(dns.NXDOMAIN, dns.SERVFAIL, dns.ANSWERED, None)
+    for at in site.ticks(dice.scale(0.5, 30), min(150, 1 + budget.total // 2), 0.3):
+        query(site, client, at, dice.pick(*wanted), dice.pick(dns.A, dns.AAAA), flags=flags)

@@ -7,6 +7,7 @@ from atena_models.scenarios.sites import Site, World
 from atena_models.scenarios.wire.record import Budget
 
 _MOST_FRUITLESS_TRIES = 50
+_LARGEST_ACTIVITY = 40_000
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Layout:
         if self.tidy or dice.chance(0.6):
             return dice.pick(*(place.site for place in self.places if place.site.duration >= shortest))
         site = self.foreign_site(shortest)
-        if dice.chance(0.4):
+        if dice.chance(0.5):
             self.excerpts.append(site)
         return site
 
@@ -71,8 +72,9 @@ class Layout:
         fruitless = 0
         while budget and fruitless < _MOST_FRUITLESS_TRIES:
             before = site.wire.packets
-            dice.weighted(habits)(site, budget.part(20 + budget.total * dice.scale(0.02, 0.6)))
-            fruitless += site.wire.packets == before
+            size = 20 + min(budget.total, _LARGEST_ACTIVITY) * dice.scale(0.02, 0.6)
+            dice.weighted(habits)(site, budget.part(size))
+            fruitless = fruitless + 1 if site.wire.packets == before else 0
 
     def _is_one_way(self) -> bool:
         return not self.tidy and self.dice.chance(0.05)

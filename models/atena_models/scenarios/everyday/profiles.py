@@ -47,6 +47,8 @@ _DEVICE: dict[Activity, float] = {
     chatter.stray_lookups: 0.45,
     chatter.reverse_lookups: 0.2,
     chatter.lookups: 0.3,
+    chatter.stuck_lookup: 0.12,
+    web.advert_redirects: 0.2,
     services.ping: 0.15,
     services.traceroute: 0.05,
 }

@@ -38,7 +38,9 @@ def call(site: Site, budget: Budget) -> None:
     for flow in paths:
         _check_path(flow, lan.BINDING, flow is paths[0], checks)
     chosen = dice.pick(paths[0], relays[0], relays[0])
-    _media(site, chosen, budget.left, dice.pick(b"\x80\x6f", b"\x90\x60", b"", dice.randbytes(12)))
+    _media(
+        site, chosen, budget.left, dice.pick(b"\x80\x6f", b"\x90\x60", b"\xe0", b"\xe1" + dice.randbytes(12))
+    )
 
 
 def _check_path(flow: Udp, kind: int, works: bool, budget: Budget) -> None:
@@ -48,7 +50,7 @@ def _check_path(flow: Udp, kind: int, works: bool, budget: Budget) -> None:
         transaction = dice.randbytes(12)
         flow.ask(lan.stun(kind, transaction, user))
         if works:
-            flow.answer(lan.stun(kind | 0x0100, transaction))
+            flow.answer(lan.stun(kind | lan.SUCCESS, transaction))
         elif dice.chance(0.05):
             flow.bounce()
         flow.wait(pause)
@@ -80,7 +82,7 @@ def game(site: Site, budget: Budget) -> None:
     ]
     for flow in regions:
         flow.ask(b"", 24).answer(b"", 24)
-    _media(site, regions[0], budget.left, b"")
+    _media(site, regions[0], budget.left, b"\xe2")
 
 
 def camera(site: Site, budget: Budget) -> None:
@@ -114,7 +116,7 @@ def vpn(site: Site, budget: Budget) -> None:
 def messenger(site: Site, budget: Budget) -> None:
     """A protocol of its own to fixed addresses, with no look-up, and often not on its own port."""
     dice, client, at = site.dice, site.client(), site.moment() - 2
-    ports = dice.some((443, 443, 80, 5222, 4244, 8886, _high_port(site)), dice.between(1, 3))
+    ports = dice.some((443, 443, 80, 8088, 4244, 8886, _high_port(site)), dice.between(1, 3))
     servers = [site.remote(client) for _ in range(dice.count(1, 5))]
     for _ in range(dice.count(1, min(12, 1 + budget.total // 15))):
         flow = Tcp(client, dice.popular(servers), dice.pick(*ports), at).open()

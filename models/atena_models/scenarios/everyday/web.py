@@ -22,13 +22,29 @@ def browsing(site: Site, budget: Budget) -> None:
     parallel = dice.pick(1, 2, 2, 6)
     while budget and at < site.end:
         domain = site.names.domain()
+        if dice.chance(0.3):
+            _gallery(site, client, site.service(domain), at, budget)
         for _ in range(dice.count(2, 50)):
+            if not budget:
+                return
             service = site.service(domain if dice.chance(0.3) else None)
             visit(site, client, service, at, budget, dice.count(1, parallel))
             at += dice.scale(0.003, 0.5)
-            if not budget:
-                return
         at += dice.scale(1, 60)
+
+
+def _gallery(site: Site, client: Host, service: Service, at: float, budget: Budget) -> None:
+    """Scores of pictures and scripts from one server in a few seconds."""
+    dice = site.dice
+    at, is_plain = resolve(site, client, service, at), dice.chance(site.plain_http_share)
+    connections = dice.count(4, 24) if is_plain else dice.count(1, 6)
+    objects = dice.count(20, 250) // connections + 1
+    for _ in range(connections):
+        if budget:
+            flow = Tcp(client, service.host.facing(client), 80 if is_plain else 443, at + dice.scale(1e-3, 1))
+            fetch = _plain_objects if is_plain else _secure_objects
+            fetch(site, flow, service.name, budget, dice.between(1, 2 * objects))
+            _linger(flow)
 
 
 def visit(
@@ -56,7 +72,8 @@ def visit(
         elif luck < 0.08:  # opened in case it is needed
             flow.open().wait(dice.scale(0.05, 20)).close()
         else:
-            (_plain_objects if is_plain else _secure_objects)(site, flow, service.name, budget)
+            fetch = _plain_objects if is_plain else _secure_objects
+            fetch(site, flow, service.name, budget, dice.count(1, 8))
             _linger(flow)
 
 
@@ -64,10 +81,10 @@ def _object_size(site: Site, budget: Budget) -> int:
     return min(int(site.dice.lognormvariate(7.7, 1.9)) + 20, 900 * budget.left + 200)
 
 
-def _plain_objects(site: Site, flow: Tcp, name: str, budget: Budget) -> None:
+def _plain_objects(site: Site, flow: Tcp, name: str, budget: Budget, objects: int) -> None:
     dice, names, web = site.dice, site.names, Http(flow, name)
     cookie = f"Cookie: id={dice.hex(dice.count(8, 900))}\r\n"
-    for _ in range(dice.count(1, 8)):
+    for _ in range(min(objects, 1 + budget.left // 4)):
         if dice.chance(0.07):
             web.post(names.path(), f"{names.word()}={dice.hex(dice.count(8, 1500))}")
         else:
@@ -78,14 +95,14 @@ def _plain_objects(site: Site, flow: Tcp, name: str, budget: Budget) -> None:
         else:
             size = _object_size(site, budget) if status == 200 else 300 * (status == 404)
             web.reply(status, size, dice.pick(HTML, PLAIN, BINARY, "text/css", "application/javascript"))
-        flow.wait(dice.scale(0.002, 0.6))
+        flow.wait(dice.scale(0.002, 2 / objects**0.5))
 
 
-def _secure_objects(site: Site, flow: Tcp, name: str, budget: Budget) -> None:
+def _secure_objects(site: Site, flow: Tcp, name: str, budget: Budget, objects: int) -> None:
     dice, session = site.dice, Tls(flow.open(), name)
-    for _ in range(dice.count(1, 9)):
+    for _ in range(min(objects, 1 + budget.left // 4)):
         session.exchange(dice.count(40, 2000), _object_size(site, budget))
-        flow.wait(dice.scale(0.001, 1))
+        flow.wait(dice.scale(0.001, 2 / objects**0.5))
 
 
 def _linger(flow: Tcp) -> None:
@@ -212,3 +229,16 @@ def blocked_ipv6(site: Site, budget: Budget) -> None:
         )
         flow.syn().bounce(NO_ROUTE, router) if router else flow.time_out(dice.between(0, 4))
         visit(site, client, service, at + 0.25, budget.part(20))
+
+
+def advert_redirects(site: Site, budget: Budget) -> None:
+    """Advertisers pass a browser along to match their cookies. It ends in a pixel."""
+    dice, client, at = site.dice, site.client(), site.moment()
+    hops = [site.service() for _ in range(min(dice.between(2, 6), 2 + budget.total // 14))]
+    path = site.names.path()
+    for hop, following in zip(hops, [*hops[1:], None], strict=True):
+        web = Http(connect(site, client, hop, 80, at), hop.name).get(path)
+        path = f"/sync?partner={site.names.word()}&uid={dice.hex(dice.count(16, 120))}"
+        web.redirect(f"http://{following.name}{path}") if following else web.reply(200, 43, BINARY)
+        at = web.flow.time
+        _linger(web.flow)

@@ -28,10 +28,11 @@ CATALOGUE = {
     "ping_sweep": IncidentKind("Ping sweep", _HOST_FOUND, sweeps.ping_sweep, range(30, 150_000)),
     "arp_sweep": IncidentKind("ARP sweep", _HOST_FOUND, sweeps.arp_sweep, range(40, 10_000)),
     "tcp_sweep": IncidentKind("TCP sweep", _HOST_FOUND, sweeps.tcp_sweep, range(30, 150_000)),
+    "udp_sweep": IncidentKind("UDP sweep", _HOST_FOUND, sweeps.udp_sweep, range(30, 100_000)),
     "syn_flood": IncidentKind("SYN flood", _SERVICE_FELL, floods.syn_flood, range(150, _ANY)),
     "udp_flood": IncidentKind("UDP flood", _NEVER_SHOWN, floods.udp_flood, range(200, _ANY)),
     "icmp_flood": IncidentKind("ICMP flood", _SERVICE_FELL, floods.icmp_flood, range(200, _ANY)),
-    "http_flood": IncidentKind("HTTP flood", _SERVICE_FELL, floods.http_flood, range(300, _ANY)),
+    "http_flood": IncidentKind("HTTP flood", _SERVICE_FELL, floods.http_flood, range(600, _ANY)),
     "slow_http": IncidentKind("Slow HTTP", _SERVICE_FELL, floods.slow_http, range(200, 20_000), 20),
     "reflection": IncidentKind("Reflection flood", _NEVER_SHOWN, floods.reflection, range(100, _ANY)),
     "exploit": IncidentKind(
@@ -74,10 +75,14 @@ CATALOGUE = {
         tunnels.generated_domains,
         range(30, 10_000),
     ),
+    "dns_enumeration": IncidentKind(
+        "DNS enumeration", "a guessed name exists", tunnels.dns_enumeration, range(60, 100_000)
+    ),
     "beaconing": IncidentKind("Beaconing", _CARRIED, implants.beaconing, range(30, 8000), 60),
     "exfiltration": IncidentKind(
         "Exfiltration", "the data was sent", implants.exfiltration, range(100, _ANY)
     ),
+    "spam": IncidentKind("Spam run", "a mail server accepted a message", implants.spam, range(150, 50_000)),
     "lateral_movement": IncidentKind(
         "Lateral movement",
         "a peer gave administrator access",

@@ -51,7 +51,7 @@ class _Siege:
         plot.phase(phase)
         for at in self.times:
             if is_up and at >= self.falls_at:
-                plot.phase("service fails")
+                plot.turn("service fails")
                 is_up = False
             strike(self.sources(), at, is_up)
 
@@ -80,7 +80,7 @@ def _in_turn(hosts: list[Host]) -> Callable[[], Host]:
 
 def _cost(plot: Plot, both_ways: float, one_way: float = 1) -> int:
     """How many strikes the budget buys."""
-    return int(plot.budget.total / (one_way if plot.site.scope.one_way else both_ways))
+    return int(plot.budget.total / (one_way if plot.one_way else both_ways))
 
 
 def syn_flood(plot: Plot) -> None:

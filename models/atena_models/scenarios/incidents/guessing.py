@@ -33,7 +33,7 @@ def _attack(plot: Plot, service: str, hosts: int, guess: Callable[[], tuple[str,
     victims = [plot.victim(attacker), *(site.newcomer().facing(attacker) for _ in range(hosts - 1))]
     tries = dice.pick(1, login.most_attempts, dice.between(1, login.most_attempts))
     tries = dice.count(4, 40) if tries > 1 and plot.budget.total > 600 and dice.chance(0.15) else tries
-    cost = (login.packets + 4 * (tries - 1)) / (2 if site.scope.one_way else 1)
+    cost = (login.packets + 4 * (tries - 1)) / (2 if plot.one_way else 1)
     works = dice.chance(0.4)
     connections = max(_FEWEST_CONNECTIONS, int(plot.budget.total * (0.9 if works else 1) / cost))
     plot.targets[:] = victims[:connections]
@@ -44,7 +44,8 @@ def _attack(plot: Plot, service: str, hosts: int, guess: Callable[[], tuple[str,
         flow.close()
     plot.conclude(works)
     if works:
-        plot.phase("login" if login.is_readable else "guessing")
+        if login.is_readable:
+            plot.turn("login")
         flow = Tcp(attacker, flow.server, login.port, flow.time + dice.scale(0.01, 2))
         use = login.talk(site, flow, [Attempt(*guess(), True)])
         if dice.chance(0.6):

@@ -1,6 +1,7 @@
 """Attacks on the link: forged ARP, DHCP and name answers."""
 
 from dataclasses import replace
+from ipaddress import IPv4Network
 
 from atena_models.scenarios.everyday.chatter import ask_the_link, lease
 from atena_models.scenarios.everyday.web import visit
@@ -13,6 +14,8 @@ from atena_models.scenarios.wire.record import Budget, Host, Relay
 
 
 def _intruder(plot: Plot) -> Host:
+    """A machine on the link, where no route can hide one direction from the sensor."""
+    plot.one_way = False
     site = plot.site
     return (
         plot.dice.pick(*site.clients[1:]) if site.clients[1:] and plot.dice.chance(0.4) else site.newcomer()
@@ -24,39 +27,40 @@ def arp_spoofing(plot: Plot) -> None:
     attacker = _intruder(plot)
     # Each victim's routed traffic is written here, so that none of it escapes the poisoning.
     victims = [site.newcomer() for _ in range(dice.pick(1, 1, 1, 2, 4) if plot.budget.total > 60 else 1)]
-    plot.actors += [attacker.mac.hex(":"), attacker]
+    plot.actors += [attacker.mac.hex(":")]
     plot.targets += [*victims, gateway]
     intercepts = plot.budget.total > 30 and dice.chance(0.65)
     _before_poisoning(plot, victims)
 
-    plot.phase("look-up")
-    for host in (gateway, *victims):
-        arp(attacker, site.broadcast, plot.start, asks=host.address)
-        arp(host, attacker, plot.start)
+    if dice.chance(0.8):  # otherwise the attacker's own address is not in sight
+        plot.phase("look-up")
+        plot.actors.append(attacker)
+        for host in (gateway, *victims):
+            arp(attacker, site.broadcast, plot.start, asks=host.address)
+            arp(host, attacker, plot.start)
     plot.phase("poisoning")
-    both_ways, style = dice.chance(0.7), dice.pick("reply", "reply", "reply", "request", "broadcast")
-    period = dice.pick(0.5, 1, 2, 2, 10)
+    both_ways, style = dice.chance(0.7), dice.pick("reply", "reply", "reply", "request")
+    period = dice.pick(0.1, 0.5, 1, 2, 2, 10)
     rounds = (
-        plot.budget.left * (dice.scale(0.02, 0.5) if intercepts else 1) / (len(victims) * (1 + both_ways))
+        plot.budget.left * (dice.scale(0.005, 0.5) if intercepts else 1) / (len(victims) * (1 + both_ways))
     )
-    rounds = max(2, int(min(rounds, plot.span / period)))
+    rounds = max(2 if intercepts else 5, int(min(rounds, plot.span / period)))
     first = plot.start + dice.scale(0.05, 2)
     for at in site.beats(first, period, rounds, 0.01).tolist():
         for victim in victims:
             for fooled, claimed in ((victim, gateway), (gateway, victim))[: 1 + both_ways]:
-                # With one direction seen, a forged reply would leave no trace.
-                as_request = style == "request" or site.scope.one_way
-                receiver = site.broadcast if style == "broadcast" else fooled
                 arp(
                     attacker,
-                    receiver,
+                    fooled,
                     at,
-                    asks=fooled.address if as_request else None,
+                    asks=fooled.address if style == "request" else None,
                     claims=claimed.address,
                 )
     plot.conclude(intercepts)
     if intercepts:
-        plot.phase("interception", Relay(gateway.mac, attacker.mac, forwards := dice.chance(0.5)))
+        forwards = dice.chance(0.5)
+        plot.aside()
+        plot.phase("interception", Relay(gateway.mac, attacker.mac, forwards, site.wire.scope_index))
         traffic = Budget(site.wire, max(10, plot.budget.left / (1 + forwards)))
         _browse(plot, victims, first + 0.1, max(at, first + plot.span / 3), traffic)
 
@@ -76,8 +80,7 @@ def _before_poisoning(plot: Plot, victims: list[Host]) -> None:
 
 def _browse(plot: Plot, victims: list[Host], start: float, end: float, budget: Budget) -> None:
     dice, site = plot.dice, plot.site
-    service = site.service()
-    Tcp(victims[0], service.host, 443, start).open().close()
+    Tcp(victims[0], site.service().host, 443, start).open().close()
     for _ in range(budget.total // 5):
         if budget:
             visit(site, dice.pick(*victims), site.service(), dice.uniform(start, end), budget)
@@ -95,7 +98,7 @@ def dhcp_starvation(plot: Plot) -> None:
     plot.phase("lease requests")
     for number, at in enumerate(plot.moments(count, 1e-4, 0.4)):
         if number == pool:
-            plot.phase("pool exhausted")
+            plot.turn("pool exhausted")
         ghost = attacker.posing_as(site.block + bytes([2 + number % 252]), site.world.mac())
         sender = None if forges_frames else attacker
         lease(site, ghost, server, at, dice.getrandbits(32), steps if number < pool else 1, sender)
@@ -107,13 +110,12 @@ def rogue_dhcp(plot: Plot) -> None:
     dice, site = plot.dice, plot.site
     rogue, wins = _intruder(plot), dice.chance(0.7)
     plot.actors.append(rogue)
-    for at in plot.moments(dice.between(2, max(2, min(12, plot.budget.total // 8))), 1, 60):
+    plot.targets.append(IPv4Network((rogue.address, 24), strict=False))
+    for at in plot.moments(dice.between(5, max(5, min(25, plot.budget.total // 6))), 1, 60):
         client, transaction = site.newcomer(), dice.getrandbits(32)
-        plot.targets.append(client)
         plot.aside()
         lease(site, client, site.gateway, at, transaction, 2 if wins else 4)
         plot.phase("rogue offer")
-        # The rogue's messages count as requests, so that a sensor that sees one direction has them.
         offer = Udp(rogue, site.broadcast, 68, at + 1e-3, 67)
         offer.ask(lan.dhcp(lan.OFFER, transaction, client.mac, client.address, rogue.address))
         if wins:

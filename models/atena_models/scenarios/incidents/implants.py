@@ -6,9 +6,11 @@ from atena_models.scenarios.incidents.exploits import listener_port
 from atena_models.scenarios.incidents.plot import Plot
 from atena_models.scenarios.incidents.scans import Scanner
 from atena_models.scenarios.logins import LOGINS, Attempt
+from atena_models.scenarios.logins.login import say
+from atena_models.scenarios.logins.mail import send_mail
 from atena_models.scenarios.logins.shells import ftp_transfer
-from atena_models.scenarios.payloads import windows
-from atena_models.scenarios.sessions import BINARY, PLAIN, USER_AGENTS, Http, Tls, bytes_for, resolve
+from atena_models.scenarios.payloads import dns, windows
+from atena_models.scenarios.sessions import BINARY, PLAIN, USER_AGENTS, Http, Tls, bytes_for, query, resolve
 from atena_models.scenarios.sites import Service
 from atena_models.scenarios.wire.flows import Tcp, Udp
 from atena_models.scenarios.wire.record import Host
@@ -176,3 +178,25 @@ def _run_as_service(plot: Plot, flow: Tcp, user: str, admitted: bool, packets: i
         plot.phase("service started")
         smb.mount("IPC$")
         smb.open("svcctl")
+
+
+def spam(plot: Plot) -> None:
+    """A workstation delivers mail straight to one foreign server after another."""
+    dice, site, names = plot.dice, plot.site, plot.names
+    bot, is_blocked = plot.attacker(inside=1), dice.chance(0.25)
+    plot.phase("mailing")
+    plot.conclude(False)
+    for at in plot.moments(max(10, plot.budget.total // (6 if is_blocked else 17)), 0.02, 5):
+        domain = names.domain()
+        exchanger = dns.MX, b"\0\x0a" + dns.encode_name(f"mail.{domain}")
+        flow = Tcp(bot, site.remote(bot), 25, query(site, bot, at, domain, dns.MX, [exchanger]))
+        if is_blocked or dice.chance(0.2):
+            flow.time_out(3)
+            continue
+        flow.open().answer(f"220 mail.{domain} ESMTP\r\n".encode())
+        is_listed = dice.chance(0.5)
+        say(flow, f"HELO {names.machine()}", "554 5.7.1 Client host blocked" if is_listed else "250 Hello")
+        if not is_listed:
+            send_mail(site, flow, names.domain(), 2)
+            plot.conclude(True)
+        flow.close()

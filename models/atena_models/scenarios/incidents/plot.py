@@ -18,14 +18,20 @@ class Plot:
         self.actors: list[object] = []
         self.targets: list[object] = []
         self.outcome = UNKNOWN
+        self.one_way = site.scope.one_way
         # Some incidents are under way when the capture starts, and some run on until it ends.
-        self.start = site.start + site.duration * self.dice.pick(0.01, 0.3, 0.6) * self.dice.random()
+        self.start = site.start + site.duration * self.dice.pick(0.05, 0.4, 0.7, 0.7) * self.dice.random()
         self.span = (site.end - self.start) * self.dice.pick(1, self.dice.uniform(0.3, 1))
 
     def phase(self, name: str, relay: Relay | None = None) -> None:
         """What is sent from now on belongs to the named phase of this incident."""
         scope = replace(self.site.scope, start=-inf, end=inf, incident=self.index, phase=name, relay=relay)
-        self.site.wire.enter(scope)
+        self.site.wire.enter(replace(scope, one_way=self.one_way))
+
+    def turn(self, name: str) -> None:
+        """A phase that only the replies tell from the one before it."""
+        if not self.one_way:
+            self.phase(name)
 
     def aside(self) -> None:
         """What is sent from now on is everyday traffic."""
@@ -35,12 +41,14 @@ class Plot:
         self.outcome = SUCCEEDED if succeeded else FAILED
 
     def insider(self) -> Host:
-        """A machine on the site. Most have everyday traffic too."""
+        """A machine on the site, which often has everyday traffic too."""
         dice, site = self.dice, self.site
-        if dice.chance(0.65):
-            return site.client()
-        host = site.newcomer() if dice.chance(0.8) else site.branch_host()
-        return host.twin if dice.chance(site.v6_share) else host
+        host = (
+            dice.popular(site.clients) if dice.chance(0.65) else dice.pick(site.newcomer, site.branch_host)()
+        )
+        host = host.twin if dice.chance(site.v6_share) else host
+        site.due += [host] * dice.pick(0, 1, 2, 4)
+        return host
 
     def attacker(self, inside: float) -> Host:
         """Cast the actor, who is on the site with the given chance."""

@@ -63,7 +63,7 @@ def port_scan(plot: Plot) -> None:
     method = dice.weighted({"syn": 9, "connect": 4, "stealth": 2, "ack": 1, "udp": 2})
     scanner = Scanner(attacker, method == "connect")
     filtered, tries = dice.chance(0.45), dice.pick(1, 2, 2, 3)
-    cost = tries if filtered else 1 if plot.site.scope.one_way else 2
+    cost = tries if filtered else 1 if plot.one_way else 2
     ports = _port_list(dice, plot.budget.total // (cost * len(victims)))
     listening = set(dice.some([port for port in ports if port in COMMON_PORTS], dice.pick(0, 1, 2, 3, 6)))
     probe = _prober(plot, scanner, method, filtered, tries)

@@ -5,7 +5,8 @@ from ipaddress import ip_network
 
 from atena_models.scenarios.incidents.plot import Plot
 from atena_models.scenarios.incidents.scans import COMMON_PORTS, Scanner, identify_service
-from atena_models.scenarios.wire.flows import HOST_UNREACHABLE, Icmp, arp
+from atena_models.scenarios.payloads import dns, lan
+from atena_models.scenarios.wire.flows import HOST_UNREACHABLE, Icmp, Udp, arp
 from atena_models.scenarios.wire.record import ACK, RST, Filler, Host
 from atena_models.scenarios.wire.stacks import SERVER_STACKS
 
@@ -17,12 +18,12 @@ class _Range:
         dice, site = plot.dice, plot.site
         self.plot, self.attacker = plot, attacker
         is_inside = attacker.mac != site.gateway.mac
-        self.is_local = on_link or not is_inside
+        is_local = on_link or not is_inside
         if attacker.is_v6:
-            base = (site.v6_prefix if self.is_local else site.world.v6_prefix()) + bytes(8)
+            base = (site.v6_prefix if is_local else site.world.v6_prefix()) + bytes(8)
         else:
             elsewhere = dice.pick(site.world.site_block(), site.world.public_block())
-            base = (site.block if self.is_local else elsewhere) + b"\0"
+            base = (site.block if is_local else elsewhere) + b"\0"
         count = max(12, min(count, 254 if site.world.documentation else 65000))
         bits = max(8, (count + 1).bit_length())
         network = ip_network((base, 8 * len(base) - bits), strict=False)
@@ -31,29 +32,30 @@ class _Range:
         self.addresses = [address for address in addresses if address != attacker.address]
         if dice.chance(0.3):
             dice.shuffle(self.addresses)
-        plot.targets.append(network)
+        if is_inside and not on_link and not attacker.is_v6 and dice.chance(0.12):  # as a worm picks them
+            scattered = (site.world.public_block() + dice.randbytes(1) for _ in self.addresses)
+            self.addresses = list(dict.fromkeys(scattered))
+        else:
+            plot.targets.append(network)
 
-        self._model = site.gateway.facing(attacker) if self.is_local else site.remote(attacker)
-        self._shows_macs = self.is_local
+        # Off the link, every address of the range is reached through one router.
+        self._model = site.newcomer().facing(attacker) if is_local else site.remote(attacker)
+        self._on_link = on_link
         known = {host.address: host for host in (site.gateway, *site.clients, *site.servers)}
         self.alive = {address: known[address] for address in self.addresses if address in known and on_link}
         for address in dice.some(self.addresses, int(count * dice.pick(0, 1, 1, 1) * dice.scale(0.01, 0.5))):
             self.alive.setdefault(address, self._resident(address))
 
     def host(self, address: bytes) -> Host:
-        return self.alive.get(address) or self._model.posing_as(address, self._mac())
-
-    def _mac(self) -> bytes | None:
-        return self.plot.site.world.mac() if self._shows_macs else None
+        return self.alive.get(address) or self._model.posing_as(address)
 
     def _resident(self, address: bytes) -> Host:
         model = self._model
         stack = self.plot.dice.pick(*SERVER_STACKS)
-        return Host(
-            model.wire, address, self._mac() or model.mac, stack, self.plot.dice.around(model.latency, 0.5)
-        )
+        mac = self.plot.site.world.mac() if self._on_link else model.mac
+        return Host(model.wire, address, mac, stack, self.plot.dice.around(model.latency, 0.5))
 
-    def sweep(self, probe: Callable[[Host, float, bool], None], passes: int, asks_link: bool) -> float:
+    def sweep(self, probe: Callable[[Host, float, bool], None], passes: int) -> float:
         """Probe each address, and the silent ones again. On the link, absent hosts draw only ARP."""
         plot, site = self.plot, self.plot.site
         silent = [address for address in self.addresses if address not in self.alive]
@@ -61,7 +63,7 @@ class _Range:
         plot.phase("sweep")
         for address, at in zip(queue, plot.moments(len(queue), 2e-4, 0.8), strict=False):
             resident = self.alive.get(address)
-            if asks_link:
+            if self._on_link:
                 arp(self.attacker, site.broadcast, at, asks=address)
                 if resident:
                     arp(resident, self.attacker, at)
@@ -115,7 +117,7 @@ def ping_sweep(plot: Plot) -> None:
             if is_alive:
                 flow.segment(True, RST)
 
-    swept.follow_up(swept.sweep(probe, passes, on_link))
+    swept.follow_up(swept.sweep(probe, passes))
 
 
 def arp_sweep(plot: Plot) -> None:
@@ -124,7 +126,7 @@ def arp_sweep(plot: Plot) -> None:
     plot.actors.append(attacker)
     passes = dice.pick(1, 2, 2, 3)
     swept = _Range(plot, attacker, int(plot.budget.total * 0.85 / passes), on_link=True)
-    swept.follow_up(swept.sweep(lambda *_: None, passes, asks_link=True))
+    swept.follow_up(swept.sweep(lambda *_: None, passes))
 
 
 def tcp_sweep(plot: Plot) -> None:
@@ -148,8 +150,30 @@ def tcp_sweep(plot: Plot) -> None:
             else:
                 scanner.send(flow).refuse()
 
-    at = swept.sweep(probe, passes, on_link) + plot.pause()
+    at = swept.sweep(probe, passes) + plot.pause()
     if dice.chance(0.4):
         plot.phase("service probes")
         for host, port in found[: plot.budget.left // 8]:
             identify_service(attacker, host, port, at + dice.random())
+
+
+def udp_sweep(plot: Plot) -> None:
+    """One well-formed question for each address, in the hope of an answer."""
+    dice = plot.dice
+    attacker = plot.attacker(inside=0.65)
+    version, anyone = "version.bind", dns.netbios_name("*")
+    port, question, answer = dice.pick(
+        (161, lan.snmp(False, 1, 1), lan.snmp(True, 1, 1)),
+        (123, lan.ntp(dice, False), lan.ntp(dice, True)),
+        (53, dns.message(1, 0, version, dns.TXT), dns.message(1, dns.SERVFAIL, version, dns.TXT)),
+        (137, dns.message(1, 0, anyone, dns.NB), dns.message(1, dns.AUTHORITATIVE, anyone, dns.NB)),
+    )
+    passes, client_port = dice.pick(1, 1, 2), dice.pick(None, attacker.next_port())
+    swept = _Range(plot, attacker, int(plot.budget.total * 0.85 / passes), _is_on_link(plot, attacker))
+
+    def probe(host: Host, at: float, is_alive: bool) -> None:
+        flow = Udp(attacker, host, port, at, client_port).ask(question)
+        if is_alive:
+            flow.answer(answer) if dice.chance(0.4) else flow.bounce()
+
+    swept.sweep(probe, passes)

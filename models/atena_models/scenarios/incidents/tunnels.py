@@ -1,10 +1,10 @@
-"""Abuse of DNS and ICMP: tunnels, and names made up to find a controller."""
+"""Abuse of DNS and ICMP: tunnels, names made up to find a controller, and guessing at a zone."""
 
 from collections.abc import Callable
 from string import ascii_lowercase
 
 from atena_models.scenarios.incidents.plot import Plot
-from atena_models.scenarios.names import BASE32, BASE36, BASE64, HEX
+from atena_models.scenarios.names import BASE32, BASE36, BASE64, BASE128, HEX
 from atena_models.scenarios.payloads import dns
 from atena_models.scenarios.sessions import Http, Tls, query
 from atena_models.scenarios.wire.flows import Icmp, Tcp
@@ -23,7 +23,7 @@ def dns_tunnel(plot: Plot) -> None:
         plot.actors.append(client)
     domain = dice.pick("", "", "t.", f"{plot.names.word()}.") + plot.names.domain()
     kind = dice.pick(dns.TXT, dns.TXT, dns.NULL, dns.NULL, dns.A, dns.CNAME, dns.MX, dns.AAAA, None)
-    alphabet, label = dice.pick(HEX, BASE32, BASE32, BASE64), dice.pick(63, 63, 57, 60, 32)
+    alphabet, label = dice.pick(HEX, BASE32, BASE32, BASE64, BASE128), dice.pick(63, 63, 57, 60, 32)
     longest, poll = dice.pick(30, 60, 120, 180, 190), dice.between(6, 20)
     idle_share, downstream = dice.pick(0, 0, 0.3, 0.6, 0.85), dice.pick(16, 100, 250, 1000)
     port, works = dice.pick(None, client.next_port()), dice.chance(0.88)
@@ -41,7 +41,7 @@ def dns_tunnel(plot: Plot) -> None:
         return dns.text(dice.hex(size).encode()) if kind == dns.TXT else (kind, dice.randbytes(size))
 
     plot.phase("tunnel")
-    for at in plot.moments(max(10, plot.budget.total // (1 if site.scope.one_way else 2)), 0.003, 2):
+    for at in plot.moments(max(10, plot.budget.total // (1 if plot.one_way else 2)), 0.003, 2):
         length = poll if dice.chance(idle_share) else dice.pick(longest, longest, dice.between(20, longest))
         asked = kind or dice.pick(dns.TXT, dns.CNAME, dns.MX)
         answers, flags = ([carry(asked)], dns.ANSWERED) if works else ([], dns.SERVFAIL)
@@ -59,7 +59,7 @@ def icmp_tunnel(plot: Plot) -> None:
     flow, works = Icmp(client, server, 0, dice.getrandbits(16)), dice.chance(0.88)
     up, down = dice.pick((100, 1400), (1400, 60), (1000, 1000), (200, 400))
     filler, most_replies = dice.pick(Filler.NOISE, Filler.NOISE, Filler.TEXT), dice.pick(1, 1, 3)
-    cost = 1.5 + most_replies / 2 if works and not site.scope.one_way else 1
+    cost = 1.5 + most_replies / 2 if works and not plot.one_way else 1
     plot.phase("tunnel")
     for number, at in enumerate(plot.moments(max(12, int(plot.budget.total / cost)), 0.005, 1.5)):
         flow.time = max(flow.time, at)
@@ -108,3 +108,18 @@ def _label_maker(plot: Plot) -> Callable[[], str]:
             lambda: names.word() + names.word() + names.word(): 1.5,
         }
     )
+
+
+def dns_enumeration(plot: Plot) -> None:
+    """A word list tried against one zone."""
+    dice, site, names = plot.dice, plot.site, plot.names
+    attacker = plot.attacker(inside=0.5)
+    server, hits = plot.victim(attacker), dice.pick(0, 0.02, 0.08)
+    plot.phase("guessing names")
+    plot.conclude(False)
+    for at in plot.moments(plot.budget.total // (1 if plot.one_way else 2), 3e-4, 0.3):
+        name = f"{dice.pick(names.word, names.machine)()}.{site.domain}"
+        found = [dns.address(site.block + dice.randbytes(1))] if dice.chance(hits) else []
+        query(site, attacker, at, name, dns.A, found, dns.ANSWERED if found else dns.NXDOMAIN, server=server)
+        if found:
+            plot.conclude(True)

@@ -79,7 +79,7 @@ def injection(plot: Plot) -> None:
     connect = _hammer(plot, request, 2)
     plot.conclude(works)
     if works:
-        plot.phase("data returned")
+        plot.turn("data returned")
         web = connect()
         request(web, 200, max(8000, 900 * plot.budget.left))
         web.flow.close()

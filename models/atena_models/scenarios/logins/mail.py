@@ -20,15 +20,16 @@ def smtp(site: Site, flow: Tcp, attempts: Sequence[Attempt]) -> Use:
         )
         say(flow, base64(attempt.password), verdict, penalty(flow, attempt))
 
-    def use(budget: Budget) -> None:
-        say(flow, f"MAIL FROM:<{site.names.user()}@{site.domain}>", "250 2.1.0 Ok")
-        say(flow, f"RCPT TO:<{site.names.user()}@{site.names.domain()}>", "250 2.1.5 Ok")
-        say(flow, "DATA", "354 Go ahead")
-        flow.ask(b"Subject: notes\r\n\r\n", bytes_for(flow, site.dice.count(1, budget.total)), Filler.TEXT)
-        say(flow, "\r\n.", "250 2.0.0 Ok: queued")
-        say(flow, "QUIT", "221 2.0.0 Bye")
+    return lambda budget: send_mail(site, flow, site.domain, site.dice.count(1, budget.total))
 
-    return use
+
+def send_mail(site: Site, flow: Tcp, sender_domain: str, packets: int) -> None:
+    say(flow, f"MAIL FROM:<{site.names.user()}@{sender_domain}>", "250 2.1.0 Ok")
+    say(flow, f"RCPT TO:<{site.names.user()}@{site.names.domain()}>", "250 2.1.5 Ok")
+    say(flow, "DATA", "354 Go ahead")
+    flow.ask(b"Subject: notes\r\n\r\n", bytes_for(flow, packets), Filler.TEXT)
+    say(flow, "\r\n.", "250 2.0.0 Ok: queued")
+    say(flow, "QUIT", "221 2.0.0 Bye")
 
 
 def pop(site: Site, flow: Tcp, attempts: Sequence[Attempt]) -> Use:

@@ -5,21 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from ipaddress import ip_address
 
-A, NS, CNAME, SOA, NULL, PTR, MX, TXT, AAAA, NB, SRV, HTTPS, ANY = (
-    1,
-    2,
-    5,
-    6,
-    10,
-    12,
-    15,
-    16,
-    28,
-    32,
-    33,
-    65,
-    255,
-)
+A, CNAME, NULL, PTR, MX, TXT, AAAA, NB, SRV, HTTPS, ANY = 1, 5, 10, 12, 15, 16, 28, 32, 33, 65, 255
 RECURSIVE_QUERY, ANSWERED, SERVFAIL, NXDOMAIN, AUTHORITATIVE = 0x0100, 0x8180, 0x8182, 0x8183, 0x8400
 
 Record = tuple[int, bytes]  # type and data

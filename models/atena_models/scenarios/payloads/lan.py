@@ -5,8 +5,8 @@ import struct
 from atena_models.scenarios.dice import Dice
 from atena_models.scenarios.payloads.asn1 import integer, octets, sequence, tagged
 
-DISCOVER, OFFER, REQUEST, ACKNOWLEDGE, INFORM = 1, 2, 3, 5, 8
-BINDING, BOUND, ALLOCATE, ALLOCATED = 0x0001, 0x0101, 0x0003, 0x0103
+DISCOVER, OFFER, REQUEST, ACKNOWLEDGE = 1, 2, 3, 5
+BINDING, ALLOCATE, SUCCESS = 0x0001, 0x0003, 0x0100
 SSDP_TARGETS = ("ssdp:all", "upnp:rootdevice", "urn:dial-multiscreen-org:service:dial:1")
 
 

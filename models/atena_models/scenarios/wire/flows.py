@@ -218,7 +218,7 @@ class Tcp(Flow):
         self.mss = dice.pick(1460, 1460, 1460, 1440, 1412, 1400, 1380) - 12 * has_clock
         self.mss -= 20 * self.client.is_v6
         # Offloading hands the sensor several segments as one.
-        self.mss *= dice.between(2, 4) if dice.chance(0.08) else 1
+        self.mss *= dice.count(1, 8) if self.wire.offloads and self.client.index % 2 else 1
         self.ack_every = dice.pick(1, 1, 2, 2, 2, 2, 3, 6)
         self.pace = dice.scale(2e-5, 2e-3)
         return self.segment(False, ACK)

@@ -69,8 +69,9 @@ def _resent(segments: Records, wire: Wire) -> Records:
 def _is_seen(records: Records, wire: Wire) -> NDArray[np.bool_]:
     limits = np.array([(scope.start, scope.end, scope.one_way) for scope in wire.scopes])
     start, end, one_way = limits.take(records["scope"], axis=0).T
-    seen: NDArray[np.bool_] = (records["time"] >= start) & (records["time"] <= end)
-    return seen & (one_way * records["is_reply"] == 0)
+    in_time = (records["time"] >= start) & (records["time"] <= end)
+    seen: NDArray[np.bool_] = in_time & (one_way * records["is_reply"] == 0)
+    return seen
 
 
 def _relayed(packets: Packets, scope: int, relay: Relay) -> Packets:
@@ -84,6 +85,8 @@ def _relayed(packets: Packets, scope: int, relay: Relay) -> Packets:
     leg.records["time"] += np.where(outward[rows], 2e-4, -2e-4)
     leg.src_mac[outward[rows]] = middle
     leg.dst_mac[inward[rows]] = middle
+    # What stays on the link never meets the relay.
+    packets.records["scope"][in_scope & ~outward & ~inward] = relay.bypass
     packets.dst_mac[outward] = middle
     packets.src_mac[inward] = middle
     return Packets(

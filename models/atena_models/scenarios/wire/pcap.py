@@ -2,6 +2,7 @@
 
 import struct
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -29,11 +30,11 @@ Bytes = NDArray[np.uint8]
 WHOLE_PACKETS = 262144
 _BATCH = 8192
 _SHORTEST_FRAME = 60
-_FILLER_BYTES = 16384
+_FILLER_BYTES = 24576  # twice the largest segment
 _OPTIONS_BYTES = 24
 
 # Every header that a packet may have, side by side. Each packet keeps the parts that it uses.
-_PARTS = {
+_PARTS: dict[str, list[Any]] = {
     "record": [("seconds", "<u4"), ("micros", "<u4"), ("kept", "<u4"), ("length", "<u4")],
     "macs": [("dst_mac", "V6"), ("src_mac", "V6")],
     "vlan": [("tag", ">u4")],
@@ -55,6 +56,7 @@ _PARTS = {
 _HEADERS = np.dtype([field for fields in _PARTS.values() for field in fields])
 _PART_SIZES = [np.dtype(fields).itemsize for fields in _PARTS.values()]
 _PART_STARTS = dict(zip(_PARTS, np.cumsum([0, *_PART_SIZES]).tolist(), strict=False))
+_TRANSPORT_SIZES = _PART_SIZES[-1] // 4 + 1
 _OPTION_SIZES = np.array([len(OPTION_BYTES[options]) for options in Options])
 _OPTION_WORDS = np.frombuffer(
     b"".join(OPTION_BYTES[options].ljust(_OPTIONS_BYTES, b"\0") for options in Options), ">u4"
@@ -62,7 +64,8 @@ _OPTION_WORDS = np.frombuffer(
 
 
 def microseconds(packets: Packets, epoch: float) -> Numbers:
-    return np.rint(packets.records["time"] * 1e6).astype(np.int64) + round(epoch * 1e6)
+    elapsed: Numbers = np.rint(packets.records["time"] * 1e6).astype(np.int64)
+    return elapsed + round(epoch * 1e6)
 
 
 def write_pcap(packets: Packets, wire: Wire, epoch: float, snap_length: int) -> bytes:
@@ -221,9 +224,6 @@ def _word_sums(headers: Records, start: int, size: int) -> Numbers:
     words = _bytes_of(headers)[:, start : start + size].view(">u4")
     sums: Numbers = words.sum(axis=1, dtype=np.int64)
     return sums
-
-
-_TRANSPORT_SIZES = _PART_SIZES[-1] // 4 + 1
 
 
 @cache

@@ -14,7 +14,7 @@ from atena_models.scenarios.wire.stacks import Stack
 
 Records = NDArray[Any]
 
-ICMP, IGMP, TCP, UDP, GRE, ESP, ICMPV6, VRRP = 1, 2, 6, 17, 47, 50, 58, 112
+ICMP, IGMP, TCP, UDP, ESP, ICMPV6 = 1, 2, 6, 17, 50, 58
 NOT_IP = 0x10000  # added to an EtherType, to stand where an IP protocol would
 ARP = NOT_IP + 0x0806
 FIN, SYN, RST, PSH, ACK, URG, ECE, CWR = (1 << bit for bit in range(8))
@@ -69,6 +69,7 @@ class Relay:
     gateway_mac: bytes
     mac: bytes
     forwards: bool
+    bypass: int  # the scope of packets that are not routed
 
 
 @dataclass(frozen=True)
@@ -148,6 +149,7 @@ class Wire:
         self.heads = bytearray()
         self.scopes: list[Scope] = []
         self.packets = 0  # about how many the sensor will see
+        self.offloads = False  # whether some network cards merge segments before the sensor sees them
         self._head_offsets: dict[bytes, int] = {}
         self.enter(Scope())
 
