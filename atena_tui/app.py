@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from atena_parsers.errors import AtenaError
+from atena_tui.cli.messages import tell
 from atena_tui.desk.settings import Settings
 from atena_tui.desk.worker import Interrupted, Worker
 from atena_tui.request import Request
@@ -79,8 +80,10 @@ class AtenaApp(TerminalApp):
             self._picker.complain(reason)
 
     def finish(self) -> None:
-        if self.workbench is not None and self.workbench.desk.autosave is not None:
-            self.workbench.desk.autosave.flush()
+        if self.workbench is not None and (autosave := self.workbench.desk.autosave) is not None:
+            autosave.flush()
+            if autosave.failure:
+                tell(autosave.failure)
 
 
 def run(request: Request, settings: Settings | None = None) -> None:

@@ -82,8 +82,12 @@ class TerminalApp(App[None]):
     CommandPalette #--input, CommandPalette #--results { background: ansi_default; }
     CommandPalette #--input { border: round ansi_cyan; }
     CommandPalette SearchIcon { display: none; }
+    CommandPalette CommandInput { height: 1; border: none; padding: 0 2; }
     CommandPalette CommandList { border: round ansi_cyan; scrollbar-size: 0 0; background: ansi_default; }
-    CommandPalette > .command-palette--help-text { text-style: dim not bold; color: ansi_default; }
+    CommandList > .option-list--option { text-style: none; }
+    CommandList > .option-list--option-highlighted, Input > .input--cursor {
+        text-style: reverse; color: ansi_default; background: ansi_default;
+    }
     """
 
     def __init__(self, *, ascii_only: bool = False) -> None:
@@ -132,13 +136,9 @@ class TerminalApp(App[None]):
 
 
 def _take_keys_from_terminal() -> None:
-    """Textual reads keys from descriptor 0. What was piped in stays readable as `sys.stdin`."""
-    if os.isatty(0):
-        return
-    try:
-        terminal = os.open("/dev/tty", os.O_RDWR)
-    except OSError:
-        raise AtenaError("no terminal to read keys from; `atena-tui explore` needs none") from None
-    sys.stdin = os.fdopen(os.dup(0))
-    os.dup2(terminal, 0)
-    os.close(terminal)
+    """Textual reads keys from `sys.__stdin__`. What was piped in stays readable as `sys.stdin`."""
+    if not os.isatty(0) and sys.platform != "win32":
+        try:
+            sys.__stdin__ = os.fdopen(os.open("/dev/tty", os.O_RDWR))  # type: ignore[misc]
+        except OSError:
+            raise AtenaError("no terminal to read keys from; `atena-tui explore` needs none") from None

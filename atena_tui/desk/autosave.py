@@ -2,7 +2,6 @@
 
 import hashlib
 import secrets
-import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -81,8 +80,9 @@ class Autosave:
     """Hashing and writing have their own thread, so that a slow disk holds nothing up."""
 
     def __init__(self, request: Request, table: Table) -> None:
-        self.on_failure: Callable[[str], object] = lambda message: print(message, file=sys.stderr)
-        self._request = request
+        self.on_failure: Callable[[str], object] = lambda _: None
+        self.failure = ""  # of the latest write
+        self.request = request
         self._thread = ThreadPoolExecutor(1, "atena-autosave")
         paths = _paths(request.files)
         piped = [_piped(table)] if paths is None else []
@@ -102,13 +102,13 @@ class Autosave:
     def earlier(self) -> list[Earlier]:
         """The other sessions on the same files."""
         self.flush()
-        return [found for found in sessions_of(self._request.files) if found.path != self.path]
+        return [found for found in sessions_of(self.request.files) if found.path != self.path]
 
     def snapshot(self, exploration: Exploration) -> SavedSession:
-        return SavedSession.of(exploration, (), self._request.mapping, self._request.date_order)
+        return SavedSession.of(exploration, (), self.request.mapping, self.request.date_order)
 
     def is_same_input(self, session: SavedSession) -> bool:
-        options = dict(self._request.mapping), self._request.date_order
+        options = dict(self.request.mapping), self.request.date_order
         return session.is_of(self.inputs) and (session.mapping, session.date_order) == options
 
     def keep(self, exploration: Exploration) -> None:
@@ -128,7 +128,12 @@ class Autosave:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             replace(session, inputs=self.inputs).save(path)
         except (AtenaError, OSError) as error:
-            self.on_failure(f"this session is not being saved: {error}")
+            self.failure = f"this session is not saved: {error}"
+            self.on_failure(self.failure)
+        else:
+            if self.failure:
+                self.failure = ""
+                self.on_failure("")
 
 
 def _forget_untouched() -> None:

@@ -42,7 +42,7 @@ class Clock:
         moment = datetime.fromisoformat(text)
         if moment.tzinfo is not None:
             moment = moment.astimezone(self.zone)
-        return Moment(str(moment.date()), moment.time().isoformat(timespec), moment.tzname() or "no zone")
+        return Moment(str(moment.date()), moment.time().isoformat(timespec), moment.tzname() or "(no zone)")
 
     def span(self, first: str, last: str) -> str:
         start, end = self.read(first), self.read(last)

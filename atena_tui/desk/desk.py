@@ -1,10 +1,8 @@
 """An exploration and the analyst's place in it. Every method belongs to the worker."""
 
-import os
 from collections.abc import Callable, Sequence
 from copy import copy
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
@@ -25,11 +23,13 @@ from atena_tui.desk.autosave import Autosave
 from atena_tui.desk.clock import Clock
 from atena_tui.desk.grid import Grid
 from atena_tui.desk.view import View, branches
+from atena_tui.request import Request
 
 
 class Desk:
     def __init__(self, exploration: Exploration, clock: Clock, autosave: Autosave | None = None) -> None:
         self.exploration, self.clock, self.autosave = exploration, clock, autosave
+        self.request = Request() if autosave is None else autosave.request
         self._grids: dict[Node, Grid] = {}
         self._came_from: dict[Node, Node] = {}  # the list of groups that a drill started at
 
@@ -87,6 +87,11 @@ class Desk:
         lenient = copy(self.exploration)
         lenient.exclusions = tuple(other for other in lenient.exclusions if other != exclusion)
         self.replace(lenient.restarted())
+
+    def aim(self, change_targets: Callable[[], object]) -> None:
+        """Lists of sets show their familiarity to the targets, so they are drawn afresh."""
+        change_targets()
+        self._grids = {node: grid for node, grid in self._grids.items() if node.display.sets is None}
 
     def rows_where(self, operation: Operation) -> Rows:
         return Session.after(self.whole, [operation]).display.selection.rows
@@ -157,17 +162,6 @@ class Desk:
         texts = Sheet(table, np.array([row]), ("number", "src_ip", "protocol")).texts()
         return " ".join(filter(None, texts.to_pylist()[0].values()))
 
-    def check_target(self, path: Path) -> bool:
-        """Whether something would be replaced by writing there. Raises where nothing may be written."""
-        if not os.path.lexists(path):
-            return False
-        if not path.is_file():
-            raise AtenaError(f"{path} is not a plain file")
-        inputs = [Path(file.path) for file in self.autosave.inputs] if self.autosave else []
-        if any(file.exists() and path.samefile(file) for file in inputs):
-            raise AtenaError(f"{path} is the input, which is never changed")
-        return True
-
     def _view(self, just_taken: Step | None) -> View:
         exploration, node = self.exploration, self.current
         step = just_taken if just_taken and just_taken.node is node else None
@@ -202,7 +196,8 @@ class Desk:
                 overall is None or self.clock.read(overall.first).date != self.clock.read(overall.last).date
             )
             dated = dated or not self.exploration.table.is_network
-            self._grids[node] = Grid(node.display, self.clock, self.exploration.names, dated=dated)
+            sheet = self.exploration.sheet_of(node.display)
+            self._grids[node] = Grid(node.display, sheet, self.clock, self.exploration.names, dated=dated)
         return self._grids[node]
 
     @cached_property

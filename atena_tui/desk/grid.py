@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from atena_models.engine.display import Display
+from atena_models.engine.sheet import Sheet
 from atena_parsers.column import Kind
 from atena_parsers.text import printable
 from atena_tui.desk.clock import Clock
@@ -29,8 +30,10 @@ Record = Mapping[str, Cell]
 class Grid:
     """`read` and `sort` touch the table, so they belong to the worker. The rest is free."""
 
-    def __init__(self, display: Display, clock: Clock, names: Mapping[str, str], *, dated: bool) -> None:
-        self.display, self.sheet = display, display.sheet
+    def __init__(
+        self, display: Display, sheet: Sheet, clock: Clock, names: Mapping[str, str], *, dated: bool
+    ) -> None:
+        self.display, self.sheet, self._unsorted = display, sheet, sheet
         self._clock, self._names, self._dated = clock, names, dated
         self.kinds = {name: self.sheet.table.kind(name) for name in self.sheet.columns}
         self.zones: dict[str, str] = {}  # by time column
@@ -79,7 +82,7 @@ class Grid:
     def sort(self, column: str, *, descending: bool) -> None:
         """Sort by a column; asking for the same order again brings back the display's own."""
         sorting = None if self.sorting == (column, descending) else (column, descending)
-        own = self.display.sheet
+        own = self._unsorted
         sheet = own if sorting is None else own.sorted_by(column, descending=descending)
         self.sheet, self.sorting, self._pages, self.row, self.top = sheet, sorting, {}, 0, 0
         self.read(range(1))

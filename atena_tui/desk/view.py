@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from atena_models.agents.agent import Agent
-from atena_models.engine.operations import Operation
+from atena_models.engine.operations import Open
 from atena_models.engine.session import Node
 from atena_models.engine.vector import DisplayVector
 from atena_models.exploration.exploration import ANALYST, Exploration, Step
@@ -44,8 +44,18 @@ class View:
     weights: Weights
 
 
-def label(operation: Operation | None) -> str:
-    return "all rows" if operation is None else printable(str(operation).removeprefix("filter "))
+def label(node: Node) -> str:
+    if isinstance(node.operation, Open):
+        return printable(f"{node.operation}: {node.display.selection.description}")
+    return "all rows" if node.operation is None else printable(str(node.operation).removeprefix("filter "))
+
+
+def lineage(node: Node) -> list[Node]:
+    """The displays on the way to this one, without the root unless it stands alone."""
+    nodes = [node]
+    while (parent := nodes[-1].parent) is not None and parent.parent is not None:
+        nodes.append(parent)
+    return nodes[::-1]
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,6 +1,8 @@
 """The agent's side of the workbench: playing, finding and suggesting while the analyst is idle."""
 
 import asyncio
+import math
+import time
 from collections.abc import Hashable
 from contextlib import suppress
 from enum import Enum
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 PACES = (8.0, 4.0, 2.0, 1.0, 0.5, 0.0)  # seconds that each display stays
 SUGGESTIONS = 4
+_GLANCE_SECONDS = 0.2  # how soon a change of pace is noticed
 _EXHAUSTED = "the agent has nothing new to show from here"
 
 
@@ -69,9 +72,10 @@ class Assistant:
         self.mode, self.is_playing, self.steps_left = Mode.FULL, True, self.steps_left or self.steps
 
     def pause(self) -> None:
+        """Stop playing, and stop thinking: the worker is wanted."""
+        self._stand_aside()
         if self.is_playing:
             self.is_playing = False
-            self.stand_aside()
             self._bench.in_turn(partial(self._bench.change, lambda: None))  # it may have been mid-step
 
     def change_pace(self, faster: int) -> None:
@@ -79,13 +83,13 @@ class Assistant:
         self.pace = others[0] if others else self.pace
         self._bench.say(f"Each display stays {self.pace:g} s." if self.pace else "Playing at full speed.")
 
-    def stand_aside(self) -> None:
+    def _stand_aside(self) -> None:
         if self._idle_work is not None:
             self._idle_work.cancel()
             self._idle_work = None
 
     def use_idle_time(self) -> None:
-        self.stand_aside()
+        self._stand_aside()
         is_behind = self._found_for != self._session or (
             self.mode is Mode.PARTIAL and not self._has_suggested
         )
@@ -106,22 +110,23 @@ class Assistant:
 
     async def _play_on(self) -> None:
         """Findings are worked out while the analyst reads."""
-        due = asyncio.get_running_loop().time()
+        shown_at = -math.inf
         while self.is_playing and self.steps_left:
             await self.find()
-            await asyncio.sleep(due - asyncio.get_running_loop().time())
+            while (wait := shown_at + self.pace - time.monotonic()) > 0:
+                await asyncio.sleep(min(wait, _GLANCE_SECONDS))
             await self.step()
-            due = asyncio.get_running_loop().time() + self.pace
+            shown_at = time.monotonic()
         self.is_playing = False
 
     async def step(self) -> None:
         def advance() -> None:
             if self._bench.desk.exploration.advance(self.steps_left or SESSION_STEPS) is None:
+                self.steps_left = 0
                 raise AtenaError(_EXHAUSTED)
+            self.steps_left = max(self.steps_left - 1, 0)
 
         await self._bench.change(advance)
-        self.steps_left = max(self.steps_left - 1, 0)
-        self._bench.draw()
 
     @property
     def _session(self) -> Hashable:

@@ -9,6 +9,7 @@ from atena_models.exploration.saved import SavedSession
 from atena_parsers.errors import AtenaError
 from atena_parsers.inputs import STANDARD_INPUT, Progress
 from atena_tui.desk.autosave import Autosave, earlier_sessions, sessions_of
+from atena_tui.desk.desk import Desk
 from atena_tui.desk.settings import Settings
 from atena_tui.request import DateOrder, Request
 from atena_tui.screens.assistant import Mode
@@ -26,7 +27,8 @@ def prepare(request: Request, settings: Settings, progress: Progress) -> Callabl
     table = request.read(lambda share: progress(share * _READING_SHARE))
     exploration = request.explore(table)
     worked_on = next((earlier for earlier in sessions_of(request.files) if earlier.holds_work), None)
-    autosave = Autosave(request, table)
+    desk = Desk(exploration, settings.clock, Autosave(request, table))
+    desk.perform(lambda: None)  # the first display builds lazy columns, which is part of the wait
     progress(1.0)
 
     async def opening(bench: Workbench) -> None:
@@ -34,17 +36,17 @@ def prepare(request: Request, settings: Settings, progress: Progress) -> Callabl
             await bring_back(bench, session)
             return
         if worked_on is not None:
-            bench.post_notice(f"You worked on this input before ({contents(worked_on.session)}). o resumes.")
+            bench.offer = f"You worked on this input before ({contents(worked_on.session)}). o resumes."
         await bench.assistant.begin()
+        if exploration.target_summary:
+            bench.say(exploration.target_summary)
 
     return partial(
         Workbench,
-        exploration,
+        desk,
         mode=Mode[settings.mode.upper()],
         steps=request.steps,
         pace=settings.pace,
-        clock=settings.clock,
-        autosave=autosave,
         opening=opening,
     )
 

@@ -36,13 +36,14 @@ class Panes(Container):
     Panes.-short #tree { height: 3; }
     Panes.-reading #findings { max-height: 12; }
     Panes.-wide { layout: horizontal; }
-    Panes.-wide #side { width: 28%; min-width: 42; max-width: 64; height: 1fr; margin-right: 1; }
+    Panes.-wide #side { width: 30%; min-width: 42; max-width: 64; height: 1fr; margin-right: 1; }
     Panes.-wide #main { width: 1fr; }
-    Panes.-wide #tree { height: 1fr; }
-    Panes.-wide #findings { max-height: 60%; }
-    Panes.-wide #suggestions { max-height: 30%; }
+    Panes.-wide #tree { height: auto; min-height: 12; max-height: 100%; }
+    Panes.-wide.-advised #tree { max-height: 40%; margin-bottom: 1; }
+    Panes.-wide #findings { height: 1fr; max-height: 100%; }
+    Panes.-wide #suggestions { max-height: 25%; margin-bottom: 1; }
     Panes.-zoomed.-zoomed #side { width: 1fr; max-width: 100%; height: 1fr; margin: 0; }
-    Panes.-zoomed Pane { height: 1fr !important; max-height: 100% !important; }
+    Panes.-zoomed Pane { height: 1fr !important; max-height: 100% !important; margin: 0 !important; }
     """
 
     def __init__(self, clock: Clock, *, is_assisted: bool) -> None:
@@ -54,7 +55,7 @@ class Panes(Container):
         self.insight = Pane("", id="insight")
         self.table = GridTable()
         self._heading, self._words, self._timeline = Lines(), Lines(id="words"), Lines(id="timeline")
-        self._side = Vertical(self.tree_pane, self.findings, self.suggestions, id="side")
+        self._side = Vertical(self.tree_pane, self.suggestions, self.findings, id="side")
         self._main = Vertical(self._heading, self._words, self._timeline, self.table, self.insight, id="main")
         self.focused: Pane | GridTable = self.table
         self.zoomed: Pane | GridTable | None = None
@@ -81,8 +82,8 @@ class Panes(Container):
             self.table: is_roomy or not self.insight.title,
             self.insight: self.insight.title,
             self.tree_pane: True,
-            self.findings: self._found or self._verdict,
             self.suggestions: self._offered is not None,
+            self.findings: self._found or self._verdict,
         }
         return [pane for pane, is_wanted in wanted.items() if is_wanted]
 
@@ -124,6 +125,7 @@ class Panes(Container):
             "-wide": is_wide,
             "-tall": is_tall,
             "-short": height < SHORT_ROWS,
+            "-advised": self.findings in available or self.suggestions in available,
             "-crowded": is_crowded,
             "-reading": is_reading,
             "-zoomed": self.zoomed is not None,

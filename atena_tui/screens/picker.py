@@ -1,5 +1,6 @@
 """With no file named: choose a sample, or type a path."""
 
+import asyncio
 from typing import ClassVar
 
 from rich.text import Text
@@ -44,7 +45,8 @@ class Picker(Screen[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._pane, self._prompt, self._status = Pane("Samples"), Prompt(self._prompt_closed), Status()
+        self._pane, self._status = Pane("Samples"), Status()
+        self._prompt = Prompt(self._prompt_closed, asyncio.to_thread)
         self._question = Question("Capture, log or folder", ">", self._open, complete_path)
 
     def compose(self) -> ComposeResult:
@@ -80,9 +82,6 @@ class Picker(Screen[None]):
         self._status.clear()
         self._status.display = False
         self._prompt.open(self._question)
-
-    def on_prompt_edited(self) -> None:
-        self._prompt.offer(self._prompt.text, complete_path(self._prompt.text))
 
     def _prompt_closed(self, question: Question, answer: str | None) -> None:
         self._status.display = True

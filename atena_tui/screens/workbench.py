@@ -3,48 +3,38 @@
 import asyncio
 import inspect
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, ClassVar, TypeVar
+from typing import ClassVar
 
 from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.screen import Screen
-from textual.worker import Worker as Task
-from textual.worker import get_current_worker
 
 from atena_models.agents.agent import SESSION_STEPS
-from atena_models.engine.display_filter import FilterSyntaxError
 from atena_models.engine.operations import Operation
 from atena_models.exploration.exploration import Exploration
 from atena_parsers.errors import AtenaError
-from atena_tui.desk.autosave import Autosave
 from atena_tui.desk.clock import Clock
 from atena_tui.desk.desk import Desk
 from atena_tui.desk.settings import USUAL_PACE
 from atena_tui.desk.view import View
-from atena_tui.desk.worker import Interrupted, Worker
+from atena_tui.desk.worker import Interrupted
 from atena_tui.screens.assistant import Assistant, Mode
-from atena_tui.screens.commands import COMMANDS, asking, moving
+from atena_tui.screens.commands import COMMANDS, asking, mouse
 from atena_tui.screens.commands.command import Command, bindings
+from atena_tui.screens.hints import key_hints
 from atena_tui.screens.palette import WorkbenchCommands
 from atena_tui.screens.panes import Panes
-from atena_tui.screens.reading import Choice, Menu
+from atena_tui.screens.turns import Turn, TurnTaking
 from atena_tui.widgets import bars
 from atena_tui.widgets.lines import Lines, Pane
-from atena_tui.widgets.prompt import Prompt, Question
-from atena_tui.widgets.status import Status
 from atena_tui.widgets.table import GridTable
 from atena_tui.widgets.text import KEY, QUIET, STRONG, plain
 
-T = TypeVar("T")
-Turn = Callable[[], Awaitable[object]]
 
-
-class Workbench(Screen[None]):
+class Workbench(TurnTaking):
     """To add keys, subclass with `OWN_COMMANDS` and `BINDINGS = bindings(OWN_COMMANDS)`.
 
     They come before the workbench's own, and show in the footer, the help and the palette.
@@ -59,54 +49,50 @@ class Workbench(Screen[None]):
 
     def __init__(
         self,
-        exploration: Exploration,
+        subject: Exploration | Desk,
         *,
         assisted: bool = True,
         shows_name: bool = True,
         mode: Mode = Mode.FULL,
         steps: int = SESSION_STEPS,
         pace: float = USUAL_PACE,
-        clock: Clock | None = None,
-        autosave: Autosave | None = None,
         opening: Callable[["Workbench"], Awaitable[object]] | None = None,
     ) -> None:
-        """Unassisted, nothing of the agent shows. `opening` runs in place of the first play."""
+        """A desk adds a time zone and autosave to an exploration. Unassisted, nothing of the agent shows.
+
+        `opening` runs in place of the first play.
+        """
         super().__init__()
         self.is_assisted, self.shows_name = assisted, shows_name
-        self.desk = Desk(exploration, clock or Clock(), autosave)
+        self.desk = subject if isinstance(subject, Desk) else Desk(subject, Clock())
         self.assistant = Assistant(self, mode if assisted else Mode.MANUAL, steps, pace)
         self.panes = Panes(self.desk.clock, is_assisted=assisted)
-        self.prompt = Prompt(self._prompt_closed)
         self.commands = [c for c in (*self.OWN_COMMANDS, *COMMANDS) if assisted or not c.needs_agent]
         self.histories: defaultdict[str, list[str]] = defaultdict(list)
         self.last_digits = 0, float("-inf")  # the number typed, and when
-        self.notice = ""  # stays under the header
+        self.offer = ""  # stays under the header until the analyst starts on work of their own
         self._by_key = {key: command for command in reversed(self.commands) for key in command.keys}
         self._opening = opening
-        self._header, self._status = Lines(id="header"), Status()
-        self._host_status = ""
-        self._worker = Worker()
-        self._turn = asyncio.Lock()
-        self._turns_waiting = 0
-        self._cancellations = 0
+        self._header = Lines(id="header")
+        self._notice = self._host_status = ""
+        self._has_view = self.panes.display = False
 
     def compose(self) -> ComposeResult:
-        self.panes.display = False
-        yield from (self._header, self.panes, self.prompt, self._status)
+        yield from (self._header, self.panes, self.prompt, self.status)
 
     def on_mount(self) -> None:
-        async def start() -> None:
+        async def begin() -> None:
+            await self.change(lambda: None)
             await (self._opening(self) if self._opening else self.assistant.begin())
 
-        if self.desk.autosave is not None:
-            loop = asyncio.get_running_loop()
-            self.desk.autosave.on_failure = lambda text: (
-                loop.is_closed() or loop.call_soon_threadsafe(self.post_notice, text)
-            )
-        self.in_turn(partial(self.change, lambda: None))
-        self.in_turn(start)
+        def tell_of_failure(text: str) -> None:
+            with suppress(RuntimeError):  # the app has ended, and reports it on standard error
+                loop.call_soon_threadsafe(self.post_notice, text)
 
-    # What a host and the commands can ask
+        loop = asyncio.get_running_loop()
+        if self.desk.autosave is not None:
+            self.desk.autosave.on_failure = tell_of_failure
+        self.in_turn(begin)
 
     def set_status(self, text: str) -> None:
         """A host's own words at the top right, such as a clock."""
@@ -114,14 +100,9 @@ class Workbench(Screen[None]):
         self._draw_bars()
 
     def post_notice(self, text: str) -> None:
-        self.notice = text
+        """Words that stay under the header."""
+        self._notice = text
         self._draw_bars()
-
-    def say(self, message: str) -> None:
-        self._status.say(message)
-
-    def complain(self, message: str) -> None:
-        self._status.say(message, is_error=True)
 
     def cursor_value(self) -> str | None:
         """The exact text of the cell under the cursor; None where it is null."""
@@ -142,16 +123,11 @@ class Workbench(Screen[None]):
             raise AtenaError("the cursor is on no single row; Enter opens a group")
         return grid.source_row(grid.row)
 
-    async def work(self, job: Callable[[], T]) -> T:
-        """Run anything that touches the exploration. The assistant's work gives way to the analyst's."""
-        with self._status.working():
-            return await self._worker.run(job, background=get_current_worker().group == "assistant")
-
     async def change(self, action: Callable[[], object]) -> None:
         """Do something to the exploration, at the display on screen, and show what comes of it."""
-        at = self.view.node if self.panes.display else None
+        at = self.view.node if self._has_view else None
         self.view = await self.work(partial(self.desk.perform, action, at))
-        self.panes.display = True
+        self._has_view = self.panes.display = True
         self.draw()
 
     async def apply(self, operation: Operation) -> None:
@@ -162,30 +138,16 @@ class Workbench(Screen[None]):
     async def jump(self, display: int) -> None:
         await self.change(partial(self.desk.jump_to, display))
 
-    async def choose(self, title: str, choices: Sequence[Choice], cursor: int = 0) -> int | None:
-        return await self.app.push_screen_wait(Menu(title, choices, cursor))
-
-    async def confirm(self, question: str, deed: str) -> bool:
-        return await self.choose(question, [Choice("Leave it"), Choice(deed)]) == 1
-
-    def ask(self, question: Question, text: str = "") -> None:
-        self.assistant.pause()
-        self._status.display = False
-        self.prompt.open(question, text)
-
     def leave(self) -> None:
         self.app.exit()
 
     def cancel(self) -> None:
-        if not (self._worker.is_busy or self.assistant.is_playing):
+        if self._has_view and (self.worker.is_busy or self.assistant.is_playing):
+            self.drop_work()
+            self.give_way()
+            self.say("Cancelled.")
+        else:
             self.say("Nothing to cancel. q quits.")
-            return
-        self._cancellations += 1
-        self._worker.interrupt()
-        self.assistant.pause()
-        self.say("Cancelled.")
-
-    # Keys take turns, so that a burst of them over a slow link does what slow typing would
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "key" or (self.prompt.question is None and parameters[0] in self._by_key)
@@ -194,128 +156,55 @@ class Workbench(Screen[None]):
         self.perform(self._by_key[key])
 
     def perform(self, command: Command) -> None:
-        self._status.clear()
+        self.status.clear()
         if inspect.iscoroutinefunction(command.run):
             self.in_turn(partial(command.run, self))
-        elif self.panes.display or command.keys in (("q",), ("ctrl+c",)) or set(command.keys) & {":", "/"}:
+        elif self._has_view or command.keys == ("q",):
             command.run(self)
             self.draw()
 
-    def in_turn(self, turn: Turn) -> None:
+    def give_way(self) -> None:
         self.assistant.pause()
-        self.assistant.stand_aside()
-        self._turns_waiting += 1
-        self.start(partial(self._take_turn, turn, self._cancellations), group="analyst")
 
-    def start(
-        self, task: Callable[[], Coroutine[Any, Any, None]], *, group: str, exclusive: bool = False
-    ) -> Task[None]:
-        return self.run_worker(task, group=group, exclusive=exclusive)
-
-    async def _take_turn(self, turn: Turn, cancellations: int) -> None:
-        async with self._turn:
-            try:
-                if cancellations == self._cancellations:
-                    await turn()
-            except AtenaError as error:
-                self.complain(str(error))
-            except MemoryError:
-                self.complain("out of memory; narrow the display first")
-            except Interrupted:
-                await self._recover()
-            with suppress(Interrupted):
-                await self._read_rows_in_sight()
-            self._turns_waiting -= 1
-            self.draw()
-        if not self._turns_waiting and cancellations == self._cancellations and self.panes.display:
+    def use_idle_time(self) -> None:
+        if self._has_view and self.prompt.question is None:
             self.assistant.use_idle_time()
 
-    async def _recover(self) -> None:
-        with suppress(Interrupted):
+    async def tidy_up(self, *, was_interrupted: bool) -> None:
+        if was_interrupted:
             await self.change(lambda: None)
+        await self._read_rows_in_sight()
+        self.draw()
 
     async def _read_rows_in_sight(self) -> None:
-        if self.panes.display and (grid := self.view.grid).lacks(
-            rows := self.panes.table.rows_near_cursor(grid)
-        ):
-            await self.work(partial(grid.read, rows))
-            self.panes.table.redraw()
-
-    def _prompt_closed(self, question: Question, answer: str | None) -> None:
-        async def use(text: str) -> None:
-            try:
-                await question.answered(text)
-            except AtenaError as error:
-                if self.prompt.question is not None:
-                    raise
-                self.ask(question, text)
-                if isinstance(error, FilterSyntaxError):
-                    self.prompt.complain(error.reason, error.position)
-                else:
-                    self.prompt.complain(str(error))
-
-        self._status.display = True
-        self.set_focus(self.panes.focused, scroll_visible=False)
-        if answer is not None and (answer.strip() or question.may_be_empty):
-            self.in_turn(partial(use, answer.strip()))
-
-    def on_prompt_edited(self) -> None:
-        async def complete() -> None:
-            question, typed = self.prompt.question, self.prompt.text
-            if question is not None and question.complete is not None:
-                with suppress(Interrupted, AtenaError):
-                    found = await self._worker.run(partial(question.complete, typed), background=True)
-                    self.prompt.offer(typed, found)
-
-        self.assistant.stand_aside()
-        self.start(complete, group="completion", exclusive=True)
-
-    # The mouse
+        if self._has_view:
+            grid = self.view.grid
+            rows = self.panes.table.rows_near_cursor(grid)
+            if grid.lacks(rows):
+                with suppress(Interrupted):
+                    await self.work(partial(grid.read, rows))
+                self.panes.table.redraw()
 
     def on_grid_table_pointed(self, event: GridTable.Pointed) -> None:
-        async def point() -> None:
-            grid = self.view.grid
-            self.panes.focus_on(self.panes.table)
-            if event.column not in grid.sheet.columns:
-                return
-            grid.column = event.column
-            if event.row is None:
-                await asking.sort(
-                    self, descending=grid.sorting is not None and grid.sorting[0] == event.column
-                )
-                return
-            self.panes.table.move(event.row - grid.row)
-            if event.twice:
-                await asking.open_it(self)
-
-        self._on_mouse(point)
+        self._by_mouse(partial(mouse.point, self, event))
 
     def on_grid_table_wheeled(self, event: GridTable.Wheeled) -> None:
-        async def wheel() -> None:
-            self.panes.focus_on(self.panes.table)
-            await moving.move(event.down, 0, self)
-
-        self._on_mouse(wheel)
+        self._by_mouse(partial(mouse.wheel, self, event.down))
 
     def on_pane_picked(self, event: Pane.Picked) -> None:
-        self._on_mouse(partial(asking.pick, self, event.pane))
+        self._by_mouse(partial(asking.pick, self, event.pane))
 
-    def _on_mouse(self, turn: Turn) -> None:
+    def _by_mouse(self, turn: Turn) -> None:
         if self.prompt.question is None:
+            self.status.clear()
             self.in_turn(turn)
 
-    # Drawing
-
-    def on_resize(self, _: events.Resize) -> None:
+    def on_resize(self) -> None:
         self.draw()
-        self.start(self._read_after_resize, group="resize")
-
-    async def _read_after_resize(self) -> None:
-        with suppress(Interrupted):
-            await self._read_rows_in_sight()
+        self.start(self._read_rows_in_sight, group="resize")
 
     def draw(self) -> None:
-        if not self.panes.display:
+        if not self._has_view:
             return
         assistant = self.assistant
         assistant.forget_stale_suggestions()
@@ -324,38 +213,21 @@ class Workbench(Screen[None]):
         self._draw_bars()
 
     def _draw_bars(self) -> None:
-        if not self.panes.display:
+        if not self._has_view:
             return
+        view, assistant = self.view, self.assistant
         state = [plain(self._host_status, STRONG)] * bool(self._host_status)
         if self.is_assisted:
-            playing = plain(self.assistant.state, KEY if self.assistant.is_playing else STRONG)
-            state += [plain(self.view.agent.name, QUIET), playing]
-        source, clock = self.desk.exploration.table.provenance, self.desk.clock
-        right = Text(" ").join(state)
-        self._header.show(
-            partial(bars.header, self.view, source, clock, right, self.notice, shows_name=self.shows_name)
-        )
-        self._status.rest_on(partial(bars.footer, self.view, self._hints()))
-
-    def _hints(self) -> list[tuple[str, str]]:
-        panes, assistant = self.panes, self.assistant
-        own = [(command.key_text, command.title.lower()) for command in self.OWN_COMMANDS if command.in_help]
-        if assistant.is_playing:
-            keys = [("Space", "pause"), ("< >", "speed"), ("r", "why"), ("q", "quit")]
-        elif panes.focused is panes.table:
-            keys = [("f", "findings")] * bool(assistant.findings) + [("s", "next steps")] * bool(
-                assistant.suggestions
-            )
-            keys += [("Enter", "open"), ("=", "keep"), ("-", "drop"), ("b", "group"), ("Bksp", "back")]
-            keys += [
-                ("/", "filter"),
-                (":", "operation"),
-                *[("Space", "play"), ("r", "why")] * self.is_assisted,
+            state += [
+                plain(view.agent.name, QUIET),
+                plain(assistant.state, KEY if assistant.is_playing else STRONG),
             ]
-            keys += [("m", "mark"), ("e", "export"), ("Tab", "pane"), ("q", "quit")]
-        elif panes.focused is panes.insight:
-            keys = [("r", "reward"), ("v", "vector"), ("a", "agent"), ("n p", "display"), ("Esc", "table")]
-        else:
-            deed = "show the evidence" if panes.focused is panes.findings else "go"
-            keys = [("↑↓", "choose"), ("Enter", deed), ("z", "zoom"), ("Tab", "pane"), ("Esc", "table")]
-        return [*own, *keys, ("?", "help")]
+        has_begun = view.marks or any(branch.is_analysts for branch in view.branches)
+        notice = self._notice or ("" if has_begun else self.offer)
+        source, right = self.desk.exploration.table.provenance, Text(" ").join(state)
+        self._header.show(
+            partial(bars.header, view, source, self.desk.clock, right, notice, shows_name=self.shows_name)
+        )
+        own = [(command.key_text, command.title.lower()) for command in self.OWN_COMMANDS if command.in_help]
+        keys = [*own, *key_hints(self.panes, assistant, is_assisted=self.is_assisted), ("?", "help")]
+        self.status.rest_on(partial(bars.footer, view, keys))

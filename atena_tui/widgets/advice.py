@@ -20,14 +20,14 @@ def finding(found: Finding, clock: Clock, width: int, *, in_full: bool) -> list[
         return hanging(lead, plain(found.summary), width, 3)
     more = len(found.targets) - _TARGETS_NAMED
     facts = {
-        "who": ", ".join(found.actors),
-        "whom": ", ".join(found.targets[:_TARGETS_NAMED]) + (f" and {more:,} more" if more > 0 else ""),
+        "actor": ", ".join(found.actors),
+        "target": ", ".join(found.targets[:_TARGETS_NAMED]) + (f" and {more:,} more" if more > 0 else ""),
         "when": clock.span(found.first, found.last) if found.first and found.last else "",
-        "then": "" if found.outcome in found.summary else found.outcome,
+        "result": "" if found.outcome in found.summary else found.outcome,
     }
     lines = [*hanging(lead, plain(found.kind, STRONG), width), *wrapped(plain(found.summary), width, 8)]
     for name, fact in facts.items():
-        lines += hanging(plain(f"{name:<5}", QUIET), plain(fact), width, 4) if fact else []
+        lines += hanging(plain(f"{name:<7}", QUIET), plain(fact), width, 4) if fact else []
     return [*lines, Text()]
 
 

@@ -16,7 +16,18 @@ from atena_parsers.text import printable
 from atena_tui.desk.clock import Clock
 from atena_tui.desk.view import View, counted
 from atena_tui.widgets.lines import Draw
-from atena_tui.widgets.text import ACCENT, BAD, KEY, NOTED, QUIET, STRONG, hanging, plain, side_by_side
+from atena_tui.widgets.text import (
+    ACCENT,
+    BAD,
+    KEY,
+    NOTED,
+    QUIET,
+    STRONG,
+    hanging,
+    plain,
+    side_by_side,
+    wrapped,
+)
 
 Fields = Sequence[tuple[str, str]]
 Record = dict[str, str | None]
@@ -40,10 +51,10 @@ def row_page(table: Table, row: int, clock: Clock) -> tuple[str, Draw]:
     from atena_parsers.captures.detail import layers  # scapy is slow to import
 
     frame = table.provenance.frame(row)
-    summary = [(name, record[name] or "") for name in ("time", "protocol", "info")]
+    summary = [("from", _end(record, "src")), ("to", _end(record, "dst"))]
+    summary += [(name, record[name] or "") for name in ("time", "protocol", "info")]
     sections = [(layer.name, layer.fields) for layer in layers(frame)]
-    title = f"Packet {number}: {_ends(record)}"
-    return title, partial(_packet, summary, sections, frame.data)
+    return f"Packet {number}", partial(_packet, summary, sections, frame.data)
 
 
 def _records(table: Table, rows: Rows, columns: tuple[str, ...]) -> list[Record]:
@@ -110,7 +121,7 @@ def conversation_page(table: Table, row: int, clock: Clock) -> tuple[str, Draw]:
     records = _records(table, rows[:CONVERSATION_ROWS], table.shown)
     opener = _end(records[0], "src")
     noun = "packet" if table.provenance.frame else "row"
-    title = f"Stream {records[0]['stream']}: {_ends(records[0])}"
+    title = f"Stream {records[0]['stream']}"
     turns: list[tuple[bool, str, bytes]] = []
     if table.provenance.frame is not None:
         from atena_parsers.captures.detail import conversation
@@ -123,11 +134,11 @@ def conversation_page(table: Table, row: int, clock: Clock) -> tuple[str, Draw]:
             turns.append((_end(first, "src") == opener, words, turn.data))
 
     def draw(width: int) -> list[Text]:
-        lines = list(_turns(turns, width))
+        lines = [*wrapped(plain(_ends(records[0]), STRONG), width), *_turns(turns, width)]
         if sum(len(data) for _, _, data in turns) >= CONVERSATION_BYTES:
             lines.append(plain(f"Only the first {CONVERSATION_BYTES >> 10} KiB are shown.", QUIET))
         count = counted(len(rows), noun) + f"; the first {CONVERSATION_ROWS:,}" * (len(rows) > len(records))
-        lines += [*[Text()] * bool(lines), plain(count, STRONG)]
+        lines += [Text(), plain(count, STRONG)]
         return lines + [_row_line(record, _end(record, "src") == opener, clock) for record in records]
 
     return title, draw

@@ -84,8 +84,8 @@ def vector(view: View, width: int) -> list[Text]:
 def training(view: View, width: int) -> list[Text]:
     agent = view.agent
     lines = hanging(plain(f"{agent.name}  ", STRONG), plain(agent.description), width, 2)
-    weights = ", ".join(f"{name} {weight:.2g}" for name, weight in vars(view.weights).items())
-    after = wrapped(plain(f"Weights: {weights}", QUIET), width)
+    weights = ", ".join(f"{name} x{weight:.2g}" for name, weight in vars(view.weights).items())
+    after = wrapped(plain(weights, QUIET), width)
     if len(agent.curve) < 2:
         return [*lines, plain("It has no training curve.", QUIET), *after]
     steps, returns = np.array([(point.steps, point.mean_return) for point in agent.curve]).T

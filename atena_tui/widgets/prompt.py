@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -9,8 +10,8 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
-from textual.message import Message
 from textual.widgets import Input
+from textual.worker import Worker
 
 from atena_parsers.text import printable
 from atena_tui.desk.paths import Completion
@@ -19,6 +20,8 @@ from atena_tui.widgets.text import BAD, KEY, QUIET, fitted, plain, rule, spread,
 
 CANCEL_KEYS = ("escape", "ctrl+c", "ctrl+g")
 _COMPLETIONS_SHOWN = 5
+Completions = Sequence[Completion]
+Completer = Callable[[Callable[[], Completions]], Awaitable[Completions]]  # runs a look-up off the event loop
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class _Field(Input):
             self.app.post_message(events.Key(event.key, event.character))
         elif event.is_printable:
             return
-        elif not self._prompt.press(event.key):
+        elif not await self._prompt.press(event.key):
             for binding in Binding.make_bindings(Input.BINDINGS):
                 if binding.key == event.key:
                     await self.run_action(binding.action)
@@ -61,19 +64,16 @@ class Prompt(Vertical):
     Prompt Input, Prompt Input:focus { width: 1fr; background: ansi_default; background-tint: transparent; }
     """
 
-    class Edited(Message):
-        """The text changed, so other completions are due."""
-
-    def __init__(self, on_close: Callable[[Question, str | None], object]) -> None:
+    def __init__(self, on_close: Callable[[Question, str | None], object], complete: Completer) -> None:
         super().__init__()
         self.question: Question | None = None
-        self._on_close = on_close
+        self._on_close, self._complete = on_close, complete
         self._field, self._above, self._sign = _Field(self), Lines(), Lines(id="sign")
         self._completions: Sequence[Completion] = ()
-        self._completed = ""  # the text that the completions are for
+        self._completed: str | None = None  # the text that the completions are for
         self._chosen: int | None = None
-        self._is_tab_waiting = False
         self._problem: tuple[str, int | None] | None = None
+        self._edited = ""  # the text when it was last looked at
         self._recalled = 0
 
     def compose(self) -> ComposeResult:
@@ -86,14 +86,14 @@ class Prompt(Vertical):
 
     def open(self, question: Question, text: str = "") -> None:
         self.question, self._recalled = question, len(question.history)
-        self._completions, self._chosen, self._problem, self._is_tab_waiting = (), None, None, False
+        self._completions, self._completed, self._chosen, self._problem = (), None, None, None
         self.display = True
         self._sign.show(lambda _: [plain(f" {question.sign}", KEY)])
         self.fill(text)
-        self._completed = self.text
+        self._edited = self.text
         self.screen.set_focus(self._field)
         self._redraw()
-        self.post_message(self.Edited())
+        self._start_looking()
 
     def fill(self, text: str) -> None:
         self._field.value = text
@@ -105,19 +105,24 @@ class Prompt(Vertical):
             self._field.cursor_position = position
         self._redraw()
 
-    def offer(self, typed: str, completions: Sequence[Completion]) -> None:
-        if typed == self.text and self._chosen is None:
-            self._completed, self._completions = typed, completions
-            if self._is_tab_waiting:
-                self._is_tab_waiting = False
-                self._choose(1)
-            self._redraw()
+    def _start_looking(self) -> Worker[None]:
+        return self.run_worker(self._look_ahead, exclusive=True, exit_on_error=False)
 
-    def press(self, key: str) -> bool:
+    async def _look_ahead(self) -> None:
+        question, typed = self.question, self.text
+        if question is not None and question.complete is not None and typed != self._completed:
+            completions = await self._complete(partial(question.complete, typed))
+            if typed == self.text != self._completed and question is self.question:
+                self._completions, self._chosen = completions, None
+                self._completed = typed if completions else None  # it may have been interrupted
+                self._redraw()
+
+    async def press(self, key: str) -> bool:
         """Whether the key was the prompt's own."""
         if key == "enter" or key in CANCEL_KEYS:
             self._close(self.text if key == "enter" else None)
         elif key in ("tab", "shift+tab"):
+            await self._look_ahead()  # later keys wait for it
             self._choose(1 if key == "tab" else -1)
         elif key in ("up", "down"):
             (self._recall if self._chosen is None else self._choose)(1 if key == "down" else -1)
@@ -134,15 +139,13 @@ class Prompt(Vertical):
             self._on_close(question, answer)
 
     def _choose(self, step: int) -> None:
-        if self._completed != self.text:
-            self._is_tab_waiting = True
-        elif len(self._completions) == 1:
+        if len(self._completions) == 1:
             self.fill(self._completions[0].line)
         elif self._completions:
             start = self._chosen if self._chosen is not None else -1 if step > 0 else 0
             self._chosen = (start + step) % len(self._completions)
             self.fill(self._completions[self._chosen].line)
-            self._completed = self.text
+            self._completed = self._edited = self.text
             self._redraw()
 
     def _recall(self, step: int) -> None:
@@ -153,10 +156,10 @@ class Prompt(Vertical):
 
     def on_input_changed(self, event: Input.Changed) -> None:
         event.stop()
-        if self.text != self._completed:
-            self._chosen = self._problem = None
+        if self.text != self._edited:
+            self._edited, self._chosen, self._problem = self.text, None, None
             self._redraw()
-            self.post_message(self.Edited())
+            self._start_looking()
 
     def _redraw(self) -> None:
         self._above.show(self._lines)

@@ -58,4 +58,4 @@ class Status(Lines):
             dots = "".join("●" if place == int(seconds / _TICK_SECONDS) % 3 else "·" for place in range(3))
             cancel = hints([("Ctrl+C", "cancel")], width)
             return [Text.assemble((dots, KEY), " working ", (f"{seconds:.0f} s  ", QUIET), cancel)]
-        return list(self._at_rest(width)) if self._message is None else wrapped(self._message, width, 3)
+        return list(self._at_rest(width)) if self._message is None else wrapped(self._message, width, 5)

@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from atena_tui.desk.clock import Clock, duration
-from atena_tui.desk.view import Branch, View, counted, label
+from atena_tui.desk.view import Branch, View, counted, label, lineage
 from atena_tui.widgets.charts import columns
 from atena_tui.widgets.text import (
     ACCENT,
@@ -33,34 +33,27 @@ def _branch(branch: Branch, view: View, digits: int, width: int, credited: bool)
     stems = "".join("│ " if continues else "  " for continues in forks[:-1])
     twig, below = ("", "") if not forks else ("├ ", "│ ") if forks[-1] else ("└ ", "  ")
     number = f"{'▶' if is_current else ' '}{node.id:>{digits}} "
-    words = Text.assemble((label(node.operation), KEY if is_current else ""))
+    words = Text.assemble((label(node), KEY if is_current else ""))
     words.append(" (you)" * (branch.is_analysts and credited), QUIET).append(" ●" * branch.has_note, NOTED)
     size = Text.assemble((f"{len(node.display):,}", "" if is_current else QUIET))
     lead = Text.assemble((number, KEY if is_current else QUIET), (stems + twig, QUIET))
-    room = width - lead.cell_len
-    first, *rest = wrapped(words, room, 3)
-    if first.cell_len + size.cell_len >= room:
-        rest = rest if rest and rest[-1].cell_len + size.cell_len < room else [*rest, Text()]
+    first, *rest = wrapped(words, width - lead.cell_len, 3)
     lines = [lead + first, *(Text.assemble(" " * len(number), (stems + below, QUIET), line) for line in rest)]
-    place = 0 if first.cell_len + size.cell_len < room else -1
-    lines[place] = spread(lines[place], size, width)
+    if lines[0].cell_len + size.cell_len < width:
+        lines[0] = spread(lines[0], size, width)
     return lines
 
 
 def heading(view: View, width: int, *, focused: bool) -> list[Text]:
     """The path of operations as the pane's title, or under it where it is too long for that."""
-    path = Text.assemble((_STEP, QUIET)).join(
-        plain(label(step), STRONG) for step in view.node.path or (None,)
-    )
+    path = Text.assemble((_STEP, QUIET)).join(plain(label(step), STRONG) for step in lineage(view.node))
     title = Text.assemble((f"{view.node.id} ", KEY), path)
     size = plain(_size(view), QUIET)
     if title.cell_len + size.cell_len + 7 <= width:
         return [rule(title, size, width, focused=focused)]
     lines = wrapped(path, width - 2)
     if len(lines) > 2:
-        lines = wrapped(
-            Text.assemble((f"…{_STEP}", QUIET), (label(view.node.operation), STRONG)), width - 2, 2
-        )
+        lines = wrapped(Text.assemble((f"…{_STEP}", QUIET), (label(view.node), STRONG)), width - 2, 2)
     top = rule(plain(f"Display {view.node.id}", KEY), size, width, focused=focused)
     return [top, *(Text.assemble(" ", line) for line in lines)]
 
@@ -86,15 +79,20 @@ def timeline(view: View, clock: Clock, width: int, height: int) -> list[Text]:
     if overall is None or not overall.nanoseconds:
         return []
     start = clock.read(overall.first)
-    labels = [f"{start.time} {start.zone} +{duration(overall.nanoseconds)}", ""]
+    labels = [f"{start.time} {start.zone} for {duration(overall.nanoseconds)}", ""]
     if own is not None:
         since = clock.read(own.first)
         day = f"{since.date[5:]} " if since.date != start.date else ""
-        labels[1] = f"{day}{since.time} {since.zone} +{duration(own.nanoseconds)}"
+        labels[1] = f"{day}{since.time} {since.zone} for {duration(own.nanoseconds)}"
     room = width - len("here ") - max(len(labels[0]) + 3, len(labels[1])) - 1
     if room < 8:
         return []
-    chart = columns(own.resampled(room) if own else [0] * room, height)
+    is_whole = len(view.node.display) == view.whole_rows
+    chart = columns(own.resampled(room) if own else [0] * room, height + is_whole)
     lines = [Text.assemble("     ", (line, ACCENT)) for line in chart[:-1]]
-    lines.append(Text.assemble(("here ", QUIET), (chart[-1], ACCENT), " ", labels[1]))
-    return [*lines, plain(f"all  {columns(overall.resampled(room))[0]} {labels[0]}", QUIET)]
+    lines.append(
+        Text.assemble(("all  " if is_whole else "here ", QUIET), (chart[-1], ACCENT), " ", labels[1])
+    )
+    if not is_whole:
+        lines.append(plain(f"all  {columns(overall.resampled(room))[0]} {labels[0]}", QUIET))
+    return lines

@@ -1,5 +1,6 @@
 """Working with the agent: playing, modes, its reasons, and what it should look for or ignore."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ from atena_models.engine.operations import Filter, Where
 from atena_parsers.column import Rows
 from atena_parsers.errors import AtenaError
 from atena_tui.desk.completion import complete_filter
+from atena_tui.desk.paths import complete_path, typed_path
 from atena_tui.desk.view import counted
 from atena_tui.screens.assistant import Mode
 from atena_tui.screens.commands.command import Topic
@@ -110,11 +112,18 @@ def set_curiosity(bench: "Workbench") -> None:
 async def choose_targets(bench: "Workbench") -> None:
     view, desk = bench.view, bench.desk
 
+    async def retarget(change_targets: Callable[[], object]) -> None:
+        await bench.change(partial(desk.aim, change_targets))
+
+    async def aim_by_file(text: str) -> None:
+        await retarget(partial(desk.exploration.aim_at_file, typed_path(text)))
+        bench.say(desk.exploration.target_summary)
+
     async def aim(rows: Rows) -> None:
         rows = await bench.work(lambda: np.intersect1d(rows, desk.whole.rows, assume_unique=True))
         if not len(rows):
             raise AtenaError("no row matches, so the targets stay as they were")
-        await bench.change(lambda: desk.exploration.scorer.aim_at([rows]))
+        await retarget(lambda: desk.exploration.scorer.aim_at([rows]))
         bench.say(f"Aiming at {counted(len(rows), 'row')}. Space plays toward them.")
 
     async def aim_by_filter(text: str) -> None:
@@ -124,6 +133,7 @@ async def choose_targets(bench: "Workbench") -> None:
         Choice("The marked rows", counted(len(view.marks), "row")),
         Choice("This display's rows", counted(len(view.node.display), "row")),
         Choice("Rows that match a filter"),
+        Choice("Indicators or alerts in a file"),
         Choice("No targets"),
     ]
     match await bench.choose("Targets", choices):
@@ -135,7 +145,9 @@ async def choose_targets(bench: "Workbench") -> None:
             complete = partial(complete_filter, desk)
             bench.ask(Question("Targets, as a Wireshark filter", "/", aim_by_filter, complete))
         case 3:
-            await bench.change(lambda: desk.exploration.scorer.aim_at([]))
+            bench.ask(Question("File of indicators or alerts", "<", aim_by_file, complete_path))
+        case 4:
+            await retarget(lambda: desk.exploration.scorer.aim_at([]))
 
 
 @topic.command("x", "Known-good: hide this value and rerun")

@@ -1,11 +1,10 @@
-"""Keeping what was found: marks, notes, the clipboard and exports."""
+"""Keeping what was found: marks on rows, and notes on displays."""
 
 from functools import partial
 from typing import TYPE_CHECKING
 
 from atena_parsers.errors import AtenaError
-from atena_parsers.text import printable
-from atena_tui.desk.view import counted, label
+from atena_tui.desk.view import label
 from atena_tui.screens.commands.command import Topic
 from atena_tui.screens.reading import Choice
 from atena_tui.widgets.prompt import Question
@@ -13,8 +12,7 @@ from atena_tui.widgets.prompt import Question
 if TYPE_CHECKING:
     from atena_tui.screens.workbench import Workbench
 
-topic = Topic("Keep")
-LONGEST_COPY = 70_000  # bytes; terminals drop a longer OSC 52 sequence without a word
+topic = Topic("Mark")
 
 
 @topic.command("m", "Mark this row, with a note")
@@ -81,31 +79,10 @@ async def go_to_mark(bench: "Workbench") -> None:
         raise AtenaError("nothing is marked yet; m marks a row")
     names = await bench.work(lambda: [bench.desk.row_name(row) for row, _ in marks])
     choices = [Choice(name, text) for name, (_, text) in zip(names, marks, strict=True)]
-    choices += [Choice(f"display {n}: {label(exploration.session.nodes[n].operation)}", t) for n, t in notes]
+    choices += [Choice(f"display {n}: {label(exploration.session.nodes[n])}", t) for n, t in notes]
     if (index := await bench.choose("Marks and notes", choices)) is None:
         return
     if index < len(marks):
         await bench.change(partial(bench.desk.show_row, marks[index][0]))
     else:
         await bench.jump(notes[index - len(marks)][0])
-
-
-@topic.command("y", "Copy this value")
-async def copy_value(bench: "Workbench") -> None:
-    pane = bench.panes.findings
-    if bench.panes.focused is pane and pane.cursor is not None:
-        value: str | None = bench.assistant.findings[pane.cursor].summary
-    else:
-        value = bench.cursor_value()
-    if value is None:
-        raise AtenaError("this cell is empty")
-    copy(bench, printable(value))  # a line break would run as a command when pasted into a shell
-
-
-def copy(bench: "Workbench", text: str) -> None:
-    if (size := len(text.encode())) > LONGEST_COPY:
-        raise AtenaError(f"{counted(size, 'byte')} are too many for a terminal's clipboard; e writes a file")
-    bench.app.copy_to_clipboard(text)
-    bench.say(
-        f"Copied {counted(len(text.splitlines()), 'line')}." if "\n" in text else f"Copied: {text[:400]}"
-    )

@@ -1,6 +1,5 @@
 """Whole sessions: save, load, replay, restart; and help, cancel and quit."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -13,6 +12,7 @@ from atena_tui.desk.autosave import Autosave, Earlier
 from atena_tui.desk.paths import complete_path, typed_path
 from atena_tui.desk.view import counted
 from atena_tui.screens.commands.command import Topic
+from atena_tui.screens.commands.handing_over import ask_where_to_write
 from atena_tui.screens.reading import Choice, Page
 from atena_tui.widgets.help import help_page
 from atena_tui.widgets.prompt import Question
@@ -21,23 +21,6 @@ if TYPE_CHECKING:
     from atena_tui.screens.workbench import Workbench
 
 topic = Topic("Session")
-
-
-def ask_where_to_write(bench: "Workbench", what: str, suffix: str, write: Callable[[Path], object]) -> None:
-    """An existing file is replaced only if the analyst says so, and an input never."""
-
-    async def answered(text: str) -> None:
-        path = typed_path(text)
-        if await bench.work(partial(bench.desk.check_target, path)) and not await bench.confirm(
-            f"{path.name} exists", "Replace it"
-        ):
-            return
-        await bench.work(partial(write, path))
-        bench.say(f"Wrote {path}")
-
-    source = Path(bench.desk.exploration.table.provenance.name).stem if bench.shows_name else "session"
-    stem = "".join(c if c.isalnum() or c in "-_" else "-" for c in source[:40])
-    bench.ask(Question(f"Write {what} to", ">", answered, complete_path), f"{stem}-{suffix}")
 
 
 def _autosave(bench: "Workbench") -> Autosave:
@@ -50,10 +33,11 @@ def _autosave(bench: "Workbench") -> Autosave:
 async def save(bench: "Workbench") -> None:
     autosave = _autosave(bench)
 
-    def write(path: Path) -> None:
+    def write(path: Path, _: bool) -> str:
         replace(autosave.snapshot(bench.desk.exploration), inputs=autosave.inputs).save(path)
+        return "L loads it, here or on another file."
 
-    ask_where_to_write(bench, "the session", "session.json", write)
+    ask_where_to_write(bench, "Save the session", "session.json", write)
 
 
 @topic.command("L", "Load a session, or replay it here", needs_agent=True)
@@ -72,8 +56,8 @@ async def bring_back(bench: "Workbench", session: SavedSession) -> None:
         is_same = bench.desk.load(session)
 
     await bench.change(load)
+    bench.offer = ""
     bench.assistant.rest()
-    bench.post_notice("")
     if is_same:
         bench.say(f"Resumed: {contents(session)}.")
     else:
