@@ -61,9 +61,17 @@ def measure(*command: str | Path) -> tuple[float, float, float]:
     return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss
 
 
+def warm_page_cache(capture: Path) -> None:
+    """Otherwise whichever tool runs first pays for the disk."""
+    with capture.open("rb") as file:
+        while file.read(1 << 20):
+            pass
+
+
 def compare(capture: Path, runs: int) -> None:
     ratios = []
     for _ in range(runs):
+        warm_page_cache(capture)
         ours = measure(sys.executable, "-m", "atena_tui", "query", capture, "-e", "group protocol")
         theirs = measure("tshark", "-n", "-q", "-z", "io,phs", "-r", capture)
         ratios.append([peer / own for own, peer in zip(ours, theirs, strict=True)])

@@ -29,12 +29,13 @@ def recognise(payloads: Cursor) -> None:
     packets.gist[payloads.rows] = payloads.u32() >> missing_bits << missing_bits
     is_tcp = packets.transport.take(payloads.rows) == CODES["TCP"]
     tcp, udp = payloads.where(is_tcp), payloads.where(~is_tcp)
-    for protocol, found in TCP_SIGNATURES.find(tcp):
+    for protocol, found in TCP_SIGNATURES.find(tcp, packets.gist.take(tcp.rows)):
         found.mark(protocol)
         if protocol in _READERS:
             _READERS[protocol](found)
     asks_for_name = is_one_of(packets.protocol.take(udp.rows), *NAME_SERVICES)
-    for protocol, found in UDP_SIGNATURES.find(udp.where(~asks_for_name)):
+    others = udp.where(~asks_for_name)
+    for protocol, found in UDP_SIGNATURES.find(others, packets.gist.take(others.rows)):
         found.mark(protocol)
     _dhcp(udp.where(packets.protocol.take(udp.rows) == CODES["DHCP"]))
     _dns(udp.where(asks_for_name))

@@ -1,6 +1,6 @@
 """Protocols known by the first bytes of a payload, whatever the port."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -33,15 +33,19 @@ def word(text: str) -> int:
 
 @dataclass(frozen=True)
 class Signature:
-    """`first_bytes` rules out most packets with one look-up; `test` decides for the rest."""
+    """`prefixes`, of one byte or two, rule out most packets with one look-up; `test` decides for the rest."""
 
     protocol: str
-    first_bytes: bytes
+    prefixes: Sequence[bytes]
     test: Callable[[Cursor], Mask]
 
 
 def matches(payloads: pa.Array, pattern: str) -> Mask:
     return np.from_dlpack(pc.match_substring_regex(payloads, pattern).cast(pa.uint8())).view(np.bool_)
+
+
+def _each(first_bytes: Iterable[int], second: bytes = b"") -> list[bytes]:
+    return [bytes([first]) + second for first in first_bytes]
 
 
 def _line(protocol: str, words: Sequence[str], pattern: str) -> Signature:
@@ -53,7 +57,7 @@ def _line(protocol: str, words: Sequence[str], pattern: str) -> Signature:
             found[found] = matches(cursor.where(found).slices(_LINE), pattern)
         return found
 
-    return Signature(protocol, bytes(start >> 24 for start in starts), test)
+    return Signature(protocol, [start.to_bytes(4)[:2] for start in starts], test)
 
 
 def _holding(cursor: Cursor, size: int, *conditions: Mask) -> Mask:
@@ -109,11 +113,16 @@ def _wireguard(cursor: Cursor) -> Mask:
     return _holding(cursor, 4, ((start == 1 << 24) & (size == 148)) | ((start == 2 << 24) & (size == 92)))
 
 
-_LDAP_BIND = r"(?s)^0(\x84....|[\x0c-\x7f])\x02\x01.`(\x84....|[\x07-\x7f])\x02\x01[\x02\x03]\x04"
+def _ldap_bind(cursor: Cursor) -> Mask:
+    """A bind request with a one-byte message number, after a short or a four-byte length."""
+    body = cursor.skip(np.where(cursor.u8(1) == 0x84, 6, 2))
+    return _holding(body, 8, body.u32() & 0xFFFF00FF == 0x02010060)
+
+
 _SIP = _line("SIP", _SIP_METHODS, r"^(SIP/2\.0 \d|[A-Z]+ \S+ SIP/2\.0)")
 _BY_TCP = (
-    Signature("TLS", bytes(range(20, 25)), _tls),
-    Signature("TLS", b"\x80", _sslv2_hello),
+    Signature("TLS", _each(range(20, 25), b"\3"), _tls),
+    Signature("TLS", [b"\x80"], _sslv2_hello),
     _line("HTTP", ["HTTP"], r"^HTTP/1\.\d +\d{3}"),
     _line("HTTP", HTTP_METHODS, r"^[A-Z]+ +([^\r\n]* HTTP/\d|(/|https?:)[^\r\n]*$)"),
     _line("HTTP2", ["PRI"], r"^PRI \* HTTP/2"),
@@ -126,20 +135,20 @@ _BY_TCP = (
     _line("VNC", ["RFB"], r"^RFB \d{3}\.\d{3}\n"),
     _line("BitTorrent", ["\x13Bit"], r"^\x13BitTorrent protocol"),
     _SIP,
-    Signature("SMB", b"\0", _smb(b"\xffSMB")),
-    Signature("SMB2", b"\0", _smb(b"\xfeSMB", b"\xfdSMB", b"\xfcSMB")),
-    Signature("KRB5", b"\0", _kerberos),
-    Signature("STUN", b"\0\1", _stun(0)),
-    Signature("STUN", b"\0\1", _stun(2)),
-    Signature("DCERPC", b"\5", is_dcerpc),
-    Signature("RDP", b"\3", lambda cursor: matches(cursor.slices(24), r"(?s)^\x03\x00.{9}Cookie: msts")),
-    Signature("LDAP", b"0", lambda cursor: matches(cursor.slices(24), _LDAP_BIND)),
+    Signature("SMB", [b"\0"], _smb(b"\xffSMB")),
+    Signature("SMB2", [b"\0"], _smb(b"\xfeSMB", b"\xfdSMB", b"\xfcSMB")),
+    Signature("KRB5", [b"\0\0"], _kerberos),
+    Signature("STUN", _each([0, 1]), _stun(0)),
+    Signature("STUN", _each([0, 1]), _stun(2)),
+    Signature("DCERPC", [b"\5\0"], is_dcerpc),
+    Signature("RDP", [b"\3\0"], lambda cursor: matches(cursor.slices(24), r"(?s)^\x03\x00.{9}Cookie: msts")),
+    Signature("LDAP", [b"0"], _ldap_bind),
 )
 _BY_UDP = (
-    Signature("STUN", b"\0\1\x08\x09", _stun(0)),
-    Signature("DTLS", bytes(range(20, 26)), _dtls),
-    Signature("QUIC", bytes(range(0x80, 0x100)), _quic),
-    Signature("WireGuard", b"\1\2", _wireguard),
+    Signature("STUN", _each([0, 1, 8, 9]), _stun(0)),
+    Signature("DTLS", _each(range(20, 26), b"\xfe"), _dtls),
+    Signature("QUIC", _each(range(0x80, 0x100)), _quic),
+    Signature("WireGuard", [b"\1\0", b"\2\0"], _wireguard),
     _line("SSDP", ["M-SEARCH", "NOTIFY", "HTTP"], r"^((M-SEARCH|NOTIFY) \* HTTP/1|HTTP/1\.1 200)"),
     _line("BT-DHT", ["d1:a", "d1:r", "d1:e", "d2:i"], r"^d(1:[are][dl]|2:ip)"),
     _SIP,
@@ -149,13 +158,14 @@ _BY_UDP = (
 class Signatures:
     def __init__(self, signatures: tuple[Signature, ...]) -> None:
         self._signatures = signatures
-        self._candidates = np.zeros(256, np.uint32)  # for each first byte, a bit a signature
+        self._candidates = np.zeros((256, 256), np.uint32)  # by the first two bytes, a bit a signature
         for bit, signature in enumerate(signatures):
-            self._candidates[list(signature.first_bytes)] |= 1 << bit
+            for prefix in signature.prefixes:
+                self._candidates[tuple(prefix)] |= 1 << bit
 
-    def find(self, payloads: Cursor) -> Iterator[tuple[str, Cursor]]:
+    def find(self, payloads: Cursor, first_words: NDArray[np.uint32]) -> Iterator[tuple[str, Cursor]]:
         """The packets of each protocol found. The first signature that fits a packet has it."""
-        candidates: NDArray[np.uint32] = self._candidates.take(payloads.buffer.take(payloads.at))
+        candidates: NDArray[np.uint32] = self._candidates.take(first_words >> 16)
         places = np.flatnonzero(candidates)
         candidates = candidates[places]
         present = int(np.bitwise_or.reduce(candidates))
