@@ -20,7 +20,7 @@ from atena_parsers.table import Lazy, Source
 
 _EPOCHS = r"1\d{9}(\d{3}|\d{6}|\d{9})?(\.\d+)?"
 _PROSE_WORDS = 4
-_DECIMAL_COMMA = r"-?(0,\d+|[\d.]+,(\d\d?|\d{4,})(e.*)?|(\d{4,}|[\d.]+\.\d+),\d+|\d{1,3}(\.\d{3}){2,})"
+_DECIMAL_COMMA = r"-?(0,\d+|[\d.\s]+,(\d\d?|\d{4,})(e.*)?|(\d{4,}|[\d.]+\.\d+),\d+|\d{1,3}(\.\d{3}){2,})"
 _DECIMAL_POINT = r"-?(0\.\d+|[\d,]+\.(\d\d?|\d{4,})(e.*)?|(\d{4,}|[\d,]+,\d+)\.\d+|\d{1,3}(,\d{3}){2,})"
 _EITHER_WAY = r"-?[1-9]\d{0,2}[.,]\d{3}"
 
@@ -31,11 +31,11 @@ def lazily(build: Callable[[], Column]) -> Lazy:
 
 def with_settled_comma(fields: list[Field]) -> list[Field]:
     """1,234 and 1.234 mean what the file's other numbers show, such as 0,5 or 0.5."""
-    if fields[0].comma is Comma.LIST:
+    if fields[0].comma in (Comma.LIST, Comma.MAYBE_LIST):
         return fields
     numeric = [field for field in fields if field.sample and field.looks(_is_figures, 0.9)]
     # Between commas, "22,80" is more likely a list, unless the whole column is written so.
-    share = 0.9 if fields[0].comma is Comma.THOUSANDS else 1e-9
+    share = 0.9 if fields[0].comma is Comma.THOUSANDS else 0.001
     if any(field.looks(looks.matches(_DECIMAL_COMMA), share) for field in numeric):
         return [Field(field.name, field.cells, Comma.DECIMAL) for field in fields]
     if fields[0].comma is Comma.EITHER and any(
@@ -46,7 +46,7 @@ def with_settled_comma(fields: list[Field]) -> list[Field]:
 
 
 def _is_figures(text: str) -> bool:
-    return not text.strip("0123456789.,-+Ee") and not looks.is_ip(text) and not _is_date(text)
+    return not text.strip("0123456789.,-+Ee \xa0\u202f") and not looks.is_ip(text) and not _is_date(text)
 
 
 def own_columns(fields: dict[str, Field], order: DateOrder | None) -> tuple[dict[str, Source], list[str]]:

@@ -6,25 +6,33 @@ from dataclasses import replace
 import pyarrow.compute as pc
 
 from atena_parsers.inputs import Progress
-from atena_parsers.logs.aliases import is_wireshark_field
+from atena_parsers.logs import looks
+from atena_parsers.logs.aliases import is_wireshark_field, key
 from atena_parsers.logs.content import Content
 from atena_parsers.logs.layout import find_layout
 from atena_parsers.logs.records import Comma, Records
 from atena_parsers.logs.rows import read_rows
 from atena_parsers.schema import ATTRIBUTES
 
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt)\b", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
+_UNIT = re.compile(
+    r"[\[(]?([kmnµu]?s|sec|seconds|min|[kmg]?b|bytes?|bits?|bps|pkts|packets|%)[\])]?", re.IGNORECASE
+)
 
 
 def read_delimited(data: Content, progress: Progress) -> Records:
     layout, start = find_layout(data)
     progress(0.1)
-    records = _without_totals(read_rows(data, start, len(data), layout))
+    records = _without_margins(read_rows(data, start, len(data), layout))
     progress(0.9)
     if layout.names[: len(ATTRIBUTES)] == list(ATTRIBUTES):
         return _as_exported(records)
-    if any(map(is_wireshark_field, layout.names)):
-        return replace(records, format="tshark fields")
+    if any(map(is_wireshark_field, layout.names)) and layout.delimiter != ";":
+        addresses = [cells for name, cells in records.columns.items() if key(name) in ("ipsrc", "ipv6src")]
+        has_lists = not addresses or any(
+            pc.any(pc.match_substring(cells, ",")).as_py() for cells in addresses
+        )
+        return replace(records, format="tshark fields", comma=Comma.LIST if has_lists else Comma.MAYBE_LIST)
     return replace(records, comma=Comma.THOUSANDS if layout.delimiter == "," else Comma.EITHER)
 
 
@@ -39,14 +47,18 @@ def _as_exported(records: Records) -> Records:
     return replace(records, columns=columns)
 
 
-def _without_totals(records: Records) -> Records:
-    """A spreadsheet's last row may add up the others."""
+def _without_margins(records: Records) -> Records:
+    """A spreadsheet may give units below its header, and totals in its last row."""
     if records.size < 2:
         return records
-    above, last = ([cells[row].as_py() for cells in records.columns.values()] for row in (-2, -1))
-    filled = [cell for cell in last if cell]
-    if not filled or not _TOTAL.fullmatch(filled[0].strip(": ")) or any(_TOTAL.match(c or "") for c in above):
-        return records
-    columns = {name: cells[:-1] for name, cells in records.columns.items()}
-    warning = f"left out the last row, which is a total ({filled[0].strip()})"
-    return replace(records, size=records.size - 1, columns=columns, warnings=(*records.warnings, warning))
+    first, second, above, last = (
+        [(cells[row].as_py() or "").strip() for cells in records.columns.values()] for row in (0, 1, -2, -1)
+    )
+    units = [(cell, below) for cell, below in zip(first, second, strict=True) if cell]
+    has_units = bool(units) and all(_UNIT.fullmatch(cell) and looks.is_number(below) for cell, below in units)
+    has_totals = bool(_TOTAL.fullmatch(next(filter(None, last), ""))) and not any(map(_TOTAL.match, above))
+    notes = ["left out the first row, which holds units"] * has_units
+    notes += ["left out the last row, which holds totals"] * has_totals
+    size = records.size - len(notes)
+    columns = {name: cells.slice(has_units, size) for name, cells in records.columns.items()}
+    return replace(records, size=size, columns=columns, warnings=(*records.warnings, *notes))

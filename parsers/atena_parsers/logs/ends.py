@@ -11,6 +11,7 @@ from atena_parsers.logs import endpoints, looks, recovery
 from atena_parsers.logs.columns import lazily
 from atena_parsers.logs.fields import Field, first_of, only, where
 from atena_parsers.logs.mapped import MappedLog
+from atena_parsers.logs.sequences import sequence_ports
 from atena_parsers.logs.summaries import Summaries
 from atena_parsers.table import Lazy, Source, Table
 
@@ -76,12 +77,21 @@ class Ends:
 
     def _recovered_ports(self, side: str, table: Table) -> Column:
         if not self._recovered:
-            summaries = self._log.summaries
-            stated = tuple(map(summaries.port, _SIDES))
-            is_tcp = where(table.column("transport"), events.TCP.__eq__)
-            shared = recovery.connection_ports(table.ends("host"), stated, is_tcp, table.column("event"))
-            served = recovery.service_ports(table.column("protocol"), summaries)
             self._recovered = dict(
-                zip(_SIDES, map(first_of, zip(stated, shared, served, strict=True)), strict=True)
+                zip(_SIDES, _ports_from_summaries(table, self._log.summaries), strict=True)
             )
         return self._recovered[side]
+
+
+def _ports_from_summaries(table: Table, summaries: Summaries) -> list[Column]:
+    """Those that Info states, then those that follow from the rows around."""
+    hosts, stated = table.ends("host"), tuple(map(summaries.port, _SIDES))
+    is_tcp = where(table.column("transport"), events.TCP.__eq__)
+    shared = recovery.connection_ports(hosts, stated, is_tcp, table.column("event"))
+    served = recovery.service_ports(table.column("protocol"), summaries)
+    ports = [first_of(found) for found in zip(stated, shared, served, strict=True)]
+    is_open = is_tcp & ((ports[0].codes == NULL) | (ports[1].codes == NULL))
+    pairs = recovery.host_pairs(hosts)
+    in_question = is_tcp & np.isin(pairs, pairs[is_open])
+    counted = sequence_ports(hosts, stated, table.column("length"), summaries, in_question)
+    return [first_of(found) for found in zip(ports, counted, strict=True)]

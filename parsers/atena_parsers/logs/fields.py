@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,9 @@ class Field:
 
     def looks(self, test: Callable[[str], bool], share: float = 0.5) -> bool:
         """Whether that share of the values pass the test. A column with no values could be anything."""
-        return sum(map(test, self.sample)) >= share * len(self.sample)
+        spare = (1 - share) * len(self.sample)
+        failures = (text for text in self.sample if not test(text))
+        return next(islice(failures, int(spare + 1e-9), None), None) is None
 
     @cached_property
     def is_filled(self) -> Mask:
@@ -91,9 +94,10 @@ def quoted(text: str) -> str:
 
 
 def _composed(texts: pa.Array) -> pa.Array:
-    """An accent typed as a character of its own joins its letter, so that equal words are equal."""
+    """Equal words made equal: a separate accent joins its letter, and a no-break space is a space."""
     if pc.all(pc.string_is_ascii(texts)).as_py() is not False:
         return texts
+    texts = pc.replace_substring(texts, "\xa0", " ")
     has_marks = pc.match_substring_regex(texts, r"\p{M}").fill_null(False)
     composed = [unicodedata.normalize("NFC", text) for text in texts.filter(has_marks).to_pylist()]
     return pc.replace_with_mask(texts, has_marks, pa.array(composed, pa.string()))

@@ -144,9 +144,9 @@ def _arrow_type(shape: Any) -> pa.DataType:
     return pa.list_(_arrow_type(shape[0])) if isinstance(shape, list) else _SCALARS[shape]
 
 
-def _flat(record: dict[str, Any]) -> dict[str, str]:
+def _flat(record: dict[str, Any]) -> dict[str, str | None]:
     """One record as `flat_records` would give it."""
-    row: dict[str, str] = {}
+    row: dict[str, str | None] = {}
 
     def add(name: str, value: Any, depth: int) -> None:
         if isinstance(value, dict):
@@ -155,11 +155,13 @@ def _flat(record: dict[str, Any]) -> dict[str, str]:
                 add(f"{name}.{key}", item, depth + 1)
         elif isinstance(value, list):
             check_nesting(depth)
-            for item in value:
+            for item in value or [None]:
                 add(name, item, depth + 1)
-        elif value is not None:
+        elif value is None:
+            row.setdefault(name, None)
+        else:
             text = value if isinstance(value, str) else str(value).lower().removesuffix(".0")
-            row[name] = f"{row[name]},{text}" if name in row else text
+            row[name] = f"{row[name]},{text}" if row.get(name) is not None else text
 
     for key, value in record.items():
         add(key, value, 2)

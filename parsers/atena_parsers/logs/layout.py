@@ -88,7 +88,7 @@ def find_layout(data: Content) -> tuple[Layout, int]:
 
 def _delimiter(text: str) -> str:
     """That of the first line of the table. A title or a note above it has fewer marks than the rows."""
-    lines = [line for line in re.sub('"[^"\n]*"|["\']', "", text).split("\n")[:_SAMPLE_ROWS] if line.strip()]
+    lines = [line for line in re.sub('"[^"\n]*"|["\']', "x", text).split("\n")[:_SAMPLE_ROWS] if line.strip()]
     marks = [sum(map(line.count, _DELIMITERS)) for line in lines] or [0]
     usual = median(marks)
     first = next((line for line, count in zip(lines, marks, strict=False) if count > usual / 3), "")

@@ -1,5 +1,6 @@
 """`number`, `time`, `stream` and `length` of a network log."""
 
+import re
 from functools import partial
 
 import numpy as np
@@ -18,13 +19,15 @@ from atena_parsers.table import Source
 
 _TIME_BUCKETS = ("second", "minute", "hour")
 _COUNTS = {"number": "a row number", "stream": "a stream number", "length": "a length"}
+_DAY_NUMBER = r"[345]\d{4}([.,]\d+)?"
+_DAYS_TO_1970 = 25_569
 _TIME_OF_DAY = r"\d\d?:\d\d[\d:.,]* ?([ap]m)?"
 
 
 def time_sources(log: MappedLog, order: DateOrder | None, zone: str) -> dict[str, Source]:
     if "time" not in log.fields:
         return {}
-    field = log.fields["time"] = _dated(log.fields["time"], log.fields.get("date"), zone)
+    field = log.fields["time"] = _from_day_numbers(_dated(log.fields["time"], log.fields.get("date"), zone))
     log.mapping["time"] = field.name
     read_all = partial(read_times, field.cells, order, is_epoch="epoch" in key(field.name))
     if are_plain_times(field.cells):
@@ -58,6 +61,20 @@ def _dated(time: Field, date: Field | None, zone: str) -> Field:
     return Field(f"{date.name} + {time.name}", pc.binary_join_element_wise(*parts, zone, " "))
 
 
+def _from_day_numbers(field: Field) -> Field:
+    """A spreadsheet counts days since 1899. Under the name Time, such numbers may be seconds."""
+    if not (
+        re.search("date|stamp", key(field.name))
+        and field.sample
+        and field.looks(looks.matches(_DAY_NUMBER), 1)
+    ):
+        return field
+    texts = pc.replace_substring(field.cells.cast(pa.string()), ",", ".")
+    days = pc.if_else(pc.match_substring_regex(texts, f"^{_DAY_NUMBER}$"), texts, None).cast(pa.float64())
+    millis = pc.round(pc.multiply(pc.subtract(days, _DAYS_TO_1970), 86_400_000)).cast(pa.int64())
+    return Field(field.name, pc.coalesce(millis.cast(pa.timestamp("ms")).cast(pa.string()), texts))
+
+
 def count_sources(log: MappedLog) -> dict[str, Source]:
     sources: dict[str, Source] = {"number": lazily(partial(_row_numbers, log.size))}
     for role, wanted in _COUNTS.items():
@@ -71,6 +88,11 @@ def count_sources(log: MappedLog) -> dict[str, Source]:
         sources["length"] = lazily(
             lambda: first_of([*(field.counts for field in stated), _total(directions)])
         )
+        for field in directions:
+            if not field.is_plain_digits and (
+                complaint := field.complaint(field.counts.codes != NULL, "a length")
+            ):
+                log.warnings.append(f"{complaint}; length leaves it out")
         both = " + ".join(field.name for field in directions)
         log.mapping["length"] = " or ".join([*(field.name for field in stated), both])
     return sources

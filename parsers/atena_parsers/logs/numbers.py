@@ -34,6 +34,7 @@ def measurements(texts: pa.Array, comma: Comma) -> pa.Array | None:
         return texts.cast(pa.int64())
     styles = {
         Comma.LIST: [_PLAIN_STYLE],
+        Comma.MAYBE_LIST: [_PLAIN_STYLE],
         Comma.DECIMAL: [_COMMA_STYLE, _PLAIN_STYLE],
     }
     for pattern, separators in styles.get(comma, [_PLAIN_STYLE, _POINT_STYLE]):
@@ -55,13 +56,13 @@ def counts(texts: pa.Array, comma: Comma) -> pa.Array:
     """Ports, lengths and the like: whole, so that 1.234 and 1,234 mean the same. Any other text is null."""
     if _all_match(texts, r"^\d{1,18}$"):
         return texts.cast(pa.int64())
-    if comma is Comma.LIST:
+    if comma is not Comma.LIST and not _all_match(texts, r"[.,]000$"):
+        whole = pc.replace_substring_regex(texts, r"[.,]00?$", "")
+        digits = pc.replace_substring_regex(whole, r"\D", "")
+        texts = pc.if_else(pc.match_substring_regex(whole, _GROUPED), digits, texts)
+    if comma in (Comma.LIST, Comma.MAYBE_LIST):
         texts = pc.replace_substring_regex(texts, ",.*", "")
-    elif not _all_match(texts, r"[.,]000$"):
-        digits = pc.replace_substring_regex(texts, r"\D", "")
-        texts = pc.if_else(
-            pc.match_substring_regex(texts, _GROUPED), digits, pc.replace_substring(texts, ",", ".")
-        )
+    texts = pc.replace_substring(texts, ",", ".")
     for suffix, exponent in _SCALES.items():
         texts = pc.replace_substring_regex(texts, f" ?{suffix}$", exponent)
     floats = pc.if_else(pc.match_substring_regex(texts, _PLAIN), texts, None).cast(pa.float64())

@@ -17,6 +17,7 @@ class Comma(Enum):
     """What a comma between digits most likely means in a file."""
 
     LIST = "list"
+    MAYBE_LIST = "maybe list"  # a list, except in a port or length of a packet with one IP header
     THOUSANDS = "thousands"
     DECIMAL = "decimal"
     EITHER = "either"  # thousands or decimal: semicolons and tabs leave both open
@@ -56,7 +57,7 @@ def skipped(lines: Sequence[int], count: int, cause: str) -> tuple[str, ...]:
     return (f"skipped {count:,} malformed row{plural} ({cause}) at line{plural} {listed}",)
 
 
-def records_of_rows(rows: Iterable[Mapping[str, str]], format: str) -> Records:
+def records_of_rows(rows: Iterable[Mapping[str, str | None]], format: str) -> Records:
     """Records of rows that each name their own cells."""
     cells: dict[str, list[str | None]] = {}
     size = 0

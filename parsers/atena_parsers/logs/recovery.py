@@ -1,13 +1,13 @@
 """What a Wireshark export leaves out of a row, recovered from the rows around it. Nothing is guessed."""
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from atena_parsers import events
 from atena_parsers.column import NULL, Codes, Column, Kind, Mask
 from atena_parsers.grouping import factorize, grouped_order
 from atena_parsers.logs.fields import first_of, integers, where
+from atena_parsers.logs.sequences import port_columns
 from atena_parsers.logs.summaries import Summaries
 
 # Wireshark knows these by their port, so the side that serves has it.
@@ -21,6 +21,7 @@ _SERVICES = (
     ("NTP", 123, ", client$", ", server$"),
     ("DHCP", 67, "^DHCP (Discover|Request|Inform|Release|Decline)", "^DHCP (Offer|ACK|NAK)"),
     ("DHCPv6", 547, "^(Solicit|Request|Confirm|Renew|Rebind|Information)", "^(Advertise|Reply)"),
+    ("KRB5", 88, "^(AS|TGS)-REQ", "^((AS|TGS)-REP|KRB Error)"),
     ("SSDP", 1900, "^(M-SEARCH|NOTIFY)", "^$"),
 )
 _CLOSINGS = (events.FIN, events.RST)
@@ -54,6 +55,12 @@ def service_ports(protocol: Column, summaries: Summaries) -> tuple[Column, Colum
     return Column.coded(codes[0], ports, Kind.NUMBER), Column.coded(codes[1], ports, Kind.NUMBER)
 
 
+def host_pairs(hosts: tuple[Column, ...]) -> NDArray[np.int64]:
+    """One number for both directions between two hosts."""
+    src, dst = (end.codes.astype(np.int64) for end in hosts)
+    return factorize(np.minimum(src, dst) << 32 | np.maximum(src, dst))[0].astype(np.int64)
+
+
 def connection_ports(
     hosts: tuple[Column, ...], ports: tuple[Column, ...], is_tcp: Mask, event: Column
 ) -> tuple[Column, Column]:
@@ -62,15 +69,15 @@ def connection_ports(
     Such a row belongs to one of the connections that are open between its two hosts. It gets each port
     that all of those agree on.
     """
-    src, dst = (end.codes.astype(np.int64) for end in hosts)
+    src, dst = (end.codes for end in hosts)
     is_reversed = src > dst
-    pairs = factorize(np.minimum(src, dst) << 32 | np.maximum(src, dst))[0]
+    pairs = host_pairs(hosts)
     has_ports = (ports[0].codes != NULL) & (ports[1].codes != NULL)
     is_tcp = is_tcp & (src != dst)
     known, wanted = np.flatnonzero(is_tcp & has_ports), np.flatnonzero(is_tcp & ~has_ports)
     src_port, dst_port = (integers(end)[known] for end in ports)
     low, high = np.where(is_reversed[known], [dst_port, src_port], [src_port, dst_port])
-    connections, keys = factorize(pairs[known].astype(np.int64) << 32 | low << 16 | high)
+    connections, keys = factorize(pairs[known] << 32 | low << 16 | high)
     starts, ends = _lifetimes(connections, len(keys), known, event)
 
     # Sweep each pair's rows in order, with running totals over its open connections.
@@ -91,8 +98,7 @@ def connection_ports(
         agreed.append(np.where(is_same, mean, -1))
     found = np.full((2, len(src)), -1, np.int64)
     found[:, wanted] = np.where(is_reversed[wanted], agreed[::-1], agreed)
-    first, second = (Column.of(pa.array(side, mask=side < 0), Kind.NUMBER) for side in found)
-    return first, second
+    return port_columns(found)
 
 
 def _lifetimes(

@@ -5,9 +5,10 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from atena_parsers import events
-from atena_parsers.column import Column, Kind, Mask
+from atena_parsers.column import Column, Kind, Mask, Rows
 from atena_parsers.logs.endpoints import port_numbers
 from atena_parsers.logs.fields import by_value, first_of, only, where
 from atena_parsers.logs.flags import flag_bits
@@ -17,6 +18,11 @@ _PORT = r"[\w.-]+(?: ?\(\d+\))?"
 # The arrow as Wireshark writes it, as older versions escape it, and as a wrong encoding leaves it.
 _ARROW = r" *(?:→|->|>|\\342\\206\\222|\\xe2\\x86\\x92|\x{E2}\x{2020}\x{2019}|\?+|\x{FFFD}+) *"
 _SEGMENT = rf"{_NOTES}(?P<src>{_PORT}){_ARROW}(?P<dst>{_PORT}) +(?:\[(?P<flags>[^\]]*)\]|(?:\[.*\] )?Len=)"
+# SYN and FIN each count as one byte.
+_NUMBERS = (
+    r"(?:(?P<counted>SYN|FIN)[A-Z, ]*)?\] Seq=(?P<seq>\d{1,12})(?: Ack=(?P<ack>\d{1,12}))?"
+    r" Win=\d+(?: Urg=\d+)? Len=(?P<len>\d{1,9})"
+)
 _QUERY = r"Standard query(?: 0x[0-9a-f]+)?"
 _RESPONSE = r"Standard query response(?: 0x[0-9a-f]+)?,?"
 _DNS_FAILURES = "Server failure|Refused|Format error|Not implemented"
@@ -104,6 +110,14 @@ class Summaries:
             if (rows := where(protocol, name.__eq__)).any():
                 found += [only(self._messages(name, form), rows) for form in _FTP_AND_MAIL]
         return first_of(found)
+
+    def sequence_numbers(self, rows: Rows) -> list[NDArray[np.int64]]:
+        """Seq, Ack, Len and the next Seq of the given rows, or -1."""
+        found = pc.extract_regex(self._info.take(rows).to_arrow(), _NUMBERS)
+        seq, ack, size = (
+            np.asarray(_part(found, name).cast(pa.int64()).fill_null(-1)) for name in ("seq", "ack", "len")
+        )
+        return [seq, ack, size, seq + size + np.asarray(_part(found, "counted").is_valid())]
 
     def matching(self, pattern: str) -> Mask:
         """The rows whose summary names no ports, and matches."""

@@ -19,7 +19,7 @@ _YEAR = r"(?P<year>\d{4}|\d\d)"
 _FORMS = [
     re.compile(rf"\s*\[?{form}\]?\s*".encode(), re.IGNORECASE)
     for form in (
-        rf"(?:\+|(?P<minus>-))?(?P<whole>\d{{1,19}}|\d{{1,3}}(?:,\d{{3}}){{2,5}}){_FRACTION}",
+        rf"(?:\+|(?P<minus>-))?(?P<whole>\d{{1,19}}|\d(?:(?:[,. ]|\xc2\xa0)\d{{3}}){{3,6}}){_FRACTION}",
         r"(?P<float>-?\d(?:\.\d+)?e[-+]?\d\d?)",
         rf"(?P<year>\d{{4}})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?){_THEN_CLOCK}",
         rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{{4}}|\d\d(?= )){_THEN_CLOCK}",
