@@ -27,10 +27,8 @@ def precisions(display: Display, targets: Rows) -> Floats:
     """For each target row, the precision of the best set on display that holds it."""
     best = np.zeros(len(targets))
     if not isinstance(display, SetList):
-        rows = display.selection.rows
-        if len(rows):
-            held = rows.take(np.searchsorted(rows, targets), mode="clip") == targets
-            best[held] = np.count_nonzero(held) / len(rows)
+        held = display.selection.includes(targets)
+        best[held] = np.count_nonzero(held) / max(len(display), 1)
         return best
     sizes = display.sets.sizes
     if len(sizes) > SETS_COUNTED and sizes.max() == 1:
@@ -41,6 +39,10 @@ def precisions(display: Display, targets: Rows) -> Floats:
     return best
 
 
+class RowsToOpen(np.ndarray[tuple[int], np.dtype[np.intp]]):
+    """Targets that earn nothing in a list of sets, so that an agent in training learns to show their rows."""
+
+
 class Familiarity:
     """Familiarity to one target set over one session.
 
@@ -49,12 +51,17 @@ class Familiarity:
     """
 
     def __init__(self, targets: Rows) -> None:
-        self.targets = targets
+        self.targets = np.asarray(targets)
+        self._counts_lists = not isinstance(targets, RowsToOpen)
         self.credit: Floats = np.zeros(len(targets))
 
     def gain(self, display: Display) -> float:
-        improvement = np.maximum(precisions(display, self.targets) - self.credit, 0)
+        improvement = np.maximum(self._precisions(display) - self.credit, 0)
         return float(improvement.sum()) / max(len(self.targets), 1)
 
     def record(self, display: Display) -> None:
-        self.credit = np.maximum(self.credit, precisions(display, self.targets))
+        self.credit = np.maximum(self.credit, self._precisions(display))
+
+    def _precisions(self, display: Display) -> Floats:
+        counts = self._counts_lists or display.sets is None
+        return precisions(display, self.targets) if counts else np.zeros(len(self.targets))

@@ -1,7 +1,8 @@
 """How the `dora` agent is trained.
 
-An episode has two sets of targets. The agent sees the first, which stands for an analyst's lead: a part
-of an incident. The second is the whole incident, so that going on to what resembles the lead pays too.
+The agent sees an episode's first set of targets, which stands for an analyst's lead: a part of an
+incident. It is also paid, unseen, for the whole incident and for any second incident of the same kind,
+so that going on to what resembles the lead pays too.
 """
 
 from collections import Counter
@@ -15,6 +16,7 @@ from atena_models.agents.policy import Policy
 from atena_models.engine.operations import Filter
 from atena_models.engine.selection import Selection
 from atena_models.engine.sets.facet import facet
+from atena_models.rewards.familiarity import RowsToOpen
 from atena_models.rewards.reward import Weights
 from atena_models.scenarios import KINDS, generate
 from atena_models.training.datasets import training_seeds, view_for
@@ -28,10 +30,11 @@ LEADS_A_FILE = 40
 _NO_ROWS = np.empty(0, np.intp)
 
 
-def scenario_rows(seed: int, view: str) -> tuple[Selection, Rows]:
-    """A small scenario and the rows of its one incident. The seeds take the kinds in turn."""
-    scenario = generate(seed, kinds=[KINDS[seed % len(KINDS)]], packets=PACKETS, share=(0.02, 0.5))
-    return Selection.of(scenario.table(view)), scenario.truth(view)[0]
+def scenario_rows(seed: int, view: str, incidents: int) -> tuple[Selection, tuple[Rows, ...]]:
+    """A small scenario and the rows of its incidents, all of one kind. The seeds take the kinds in turn."""
+    kinds = [KINDS[seed % len(KINDS)]] * incidents
+    scenario = generate(seed, kinds=kinds, packets=PACKETS, share=(0.02, 0.5))
+    return Selection.of(scenario.table(view)), scenario.truth(view)
 
 
 def scattered(incident: Rows, rng: np.random.Generator) -> Rows:
@@ -47,26 +50,31 @@ def concentrated(whole: Selection, incident: Rows, rng: np.random.Generator) -> 
         return incident
     part = Selection(whole.table, whole.conditions, incident, whole)
     sets = facet(part, (attrs[int(rng.integers(len(attrs)))],))
-    return part.where(*sets[int(rng.choice(len(sets), p=sets.sizes / sets.sizes.sum()))].conditions).rows
+    places, holders = sets.members(incident)
+    return np.sort(incident[places[holders == rng.choice(holders)]])
 
 
-def _indicated(whole: Selection, rows: Rows, rng: np.random.Generator) -> Rows:
+def indicated(whole: Selection, rows: Rows, rng: np.random.Generator) -> Rows:
     """All that one sender of these rows took part in, as a list of indicators would give."""
     senders = whole.table.column("src_ip")
     return whole.where(Filter("host", "==", senders.dictionary.text(senders.codes[rng.choice(rows)]))).rows
 
 
+def _dataset(whole: Selection, visits: Counter[Hashable], *targets: Rows) -> Dataset:
+    return Dataset(whole, [rows.view(RowsToOpen) for rows in targets], visits)
+
+
 def _datasets_of_scenario(seed: int) -> list[Dataset]:
-    whole, incident = scenario_rows(seed, view_for(seed))
+    rng, visits = np.random.default_rng(seed), Counter[Hashable]()
+    whole, (incident, *others) = scenario_rows(seed, view_for(seed), int(rng.choice([1, 2, 2])))
     if not len(incident):
         return []
-    rng, visits = np.random.default_rng(seed), Counter[Hashable]()
-    leads = [scattered(incident, rng), _indicated(whole, incident, rng), _NO_ROWS]
+    leads = [scattered(incident, rng), indicated(whole, incident, rng), _NO_ROWS]
     leads += [concentrated(whole, incident, rng) for _ in range(2)]
-    innocent = concentrated(whole, _indicated(whole, whole.rows, rng), rng)  # a lead may be a false one
+    innocent = concentrated(whole, indicated(whole, whole.rows, rng), rng)  # a lead may be a false one
     return [
-        *(Dataset(whole, (lead, incident), visits) for lead in leads),
-        Dataset(whole, (innocent,), visits),
+        *(_dataset(whole, visits, lead, incident, *others) for lead in leads),
+        _dataset(whole, visits, innocent),
     ]
 
 
@@ -75,7 +83,7 @@ def _datasets_of_file(whole: Selection, rng: np.random.Generator) -> Iterator[Da
     visits = Counter[Hashable]()
     for _ in range(LEADS_A_FILE):
         sought = concentrated(whole, concentrated(whole, whole.rows, rng), rng)
-        yield Dataset(whole, (scattered(sought, rng), sought), visits)
+        yield _dataset(whole, visits, scattered(sought, rng), sought)
 
 
 def _prepare(material: Material) -> tuple[Policy, list[Dataset]]:
@@ -88,8 +96,15 @@ def _prepare(material: Material) -> tuple[Policy, list[Dataset]]:
 
 DORA = Recipe(
     "DORA: splits, widens and compares sets to steer toward your targets. Gives no findings.",
-    Settings(steps=150_000, environments=64, learning_rate=3e-3, entropy_bonus=0.01, paper_actions_share=0),
+    Settings(
+        steps=220_000,
+        discount=0.9,
+        environments=64,
+        learning_rate=3e-3,
+        entropy_bonus=0.01,
+        paper_actions_share=0,
+    ),
     Weights(interestingness=0.05, diversity=0.05, coherency=0.05, familiarity=0.9, curiosity=0.1),
-    scenarios=162,
+    scenarios=216,
     prepare=_prepare,
 )

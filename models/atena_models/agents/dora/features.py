@@ -29,7 +29,8 @@ _MADE_BY = (*OPERATORS, Open)
 ATTRIBUTE_FEATURES = KIND_FEATURES + 8 + 2 * 4
 SET_FEATURES = 2 * 4 + 8
 STATE_FEATURES = 2 * len(_MADE_BY) + 6 + 2 * 6
-UNOPENED = (0, 4)  # the places among a set's features of what opening it would add, for each aim
+# The places among the features of the familiarity that a step would add, for each aim.
+SET_PROMISES, FACET_PROMISES = [0, 4], [-7, -3]
 _BEST_BY_EACH = 3
 
 
@@ -82,12 +83,12 @@ class Sight:
             return np.zeros((0, ATTRIBUTE_FEATURES))
         used = [min(self.uses[Facet((attr,))] / 2, 1) for attr in attrs]
         promises = [
-            self._promises(aim, listed) for aim, (listed, _) in zip(self.aims, self._credits, strict=True)
+            self._promises(aim, opened) for aim, (_, opened) in zip(self.aims, self._credits, strict=True)
         ]
         return np.column_stack([self.cells.kinds, self._profile.features, used, *promises])
 
     def _promises(self, aim: Aim, credit: Floats) -> Floats:
-        """By attribute: the familiarity of a facet's best set and of all, and how much of each is new."""
+        """By attribute: the familiarity of a facet's best set and of all its sets, whole and unopened."""
         inside = aim.precisions(self._rows_shown) > 0
         if not inside.any():
             return np.zeros((len(self.cells.attributes), 4))

@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from atena_models.agents.agent import Actions, CurvePoint, Proposal, Situation
 from atena_models.agents.dora.features import (
     ATTRIBUTE_FEATURES,
+    FACET_PROMISES,
     OPERATORS,
     SET_FEATURES,
+    SET_PROMISES,
     STATE_FEATURES,
-    UNOPENED,
     Sight,
 )
 from atena_models.agents.heads import Categorical, log_probability_and_entropy
@@ -40,17 +41,23 @@ class DoraPolicy(Policy):
     sets: int = 12
     width: int = 48
     all_operators: bool = True  # otherwise the paper's TRADITIONAL pair: facet and superset
-    # Familiarity pays for listing a set, but an analyst wants its rows. This is added to the logit of
-    # opening a set, times the root of the familiarity that no opened set has shown yet.
-    lean: float = 10.0
+    lean: float = 5.0  # how strongly a new network favours what promises familiarity; training changes it
 
     def choices(self) -> dict[str, int | None]:
         return {"set": FIRST_SET + self.sets, "operator": len(OPERATORS), "attribute": self.slots}
 
     def initial_parameters(self, rng: np.random.Generator) -> Parameters:
         width, context = self.width, STATE_FEATURES + 2 * self.width
+        shortcuts = {
+            "set_shortcut": np.zeros(SET_FEATURES, np.float32),
+            "attribute_shortcut": np.zeros(ATTRIBUTE_FEATURES, np.float32),
+        }
+        shortcuts["set_shortcut"][SET_PROMISES] = shortcuts["attribute_shortcut"][FACET_PROMISES] = (
+            self.lean / 2
+        )
         return (
-            initial_layers("attribute", [ATTRIBUTE_FEATURES, width], rng, 2**0.5)
+            shortcuts
+            | initial_layers("attribute", [ATTRIBUTE_FEATURES, width], rng, 2**0.5)
             | initial_layers("set", [SET_FEATURES, width], rng, 2**0.5)
             | initial_layers("context", [context, 2 * width, width], rng, 0.5)
             | initial_layers("own_choices", [width, FIRST_SET + len(OPERATORS)], rng, 0.01)
@@ -97,9 +104,11 @@ class DoraPolicy(Policy):
         context = dense(parameters, "context", summary)
         own = dense(parameters, "own_choices", relu(context))
         by_set = dense(parameters, "set_choice", relu(sets + context[:, None]))[..., 0]
-        of_targets, of_alike = (observations["sets"][..., place] for place in UNOPENED)
-        by_set = by_set + self.lean * xp.maximum(of_targets, 0.7 * of_alike)
+        by_set = by_set + observations["sets"] @ parameters["set_shortcut"]
         by_attribute = dense(parameters, "attribute_choice", relu(attributes + context[:, None]))
+        by_attribute = (
+            by_attribute + (observations["attributes"] @ parameters["attribute_shortcut"])[..., None]
+        )
         heads = {
             "set": Categorical(masked(xp.concatenate([own[:, :FIRST_SET], by_set], axis=-1), picks)),
             "operator": Categorical(masked(own[:, FIRST_SET:], xp.amax(operands, axis=-1)), ("set", (STAY,))),

@@ -176,9 +176,12 @@ def _round_edges(column: Column, used: Rows) -> NDArray[Any]:
     spaced = numbers[codes[:: len(codes) // _ROWS_FOR_EDGES + 1]]
     rest = np.sort(spaced[np.isfinite(spaced) & ~np.isin(spaced, numbers[common])])
     quantiles = rest[np.arange(1, RANGES) * len(rest) // RANGES].tolist() if len(rest) else []
-    marks = sorted({present.min().item(), *quantiles, present.max().item()})
+    rare = present[~np.isin(present, numbers[common])]
+    outer = rare if len(rare) > 1 and rare.min() < rare.max() else present
+    marks = sorted({outer.min().item(), *quantiles, outer.max().item()})
     powers = [math.floor(math.log10(min(high - low, 1e308))) for low, high in pairwise(marks)]
-    edges = {_floored(mark, power) for mark, power in zip(marks[:-1], [powers[0], *powers], strict=False)}
+    finer = map(min, powers, [powers[0], *powers])  # of the gaps on either side of a mark
+    edges = {_floored(mark, power) for mark, power in zip(marks, finer, strict=False)}
     edges.add(_floored(marks[-1], powers[-1], steps_up=1))
     for value in numbers[common].tolist():
         above = value + 1 if isinstance(value, int) else present[present > value].min(initial=math.inf).item()

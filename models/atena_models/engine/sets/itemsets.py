@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from typing import Self, overload
 
 import numpy as np
@@ -17,8 +17,6 @@ from atena_parsers.column import Column, Kind, Mask, Rows
 from atena_parsers.table import Rowwise, Source, Table
 
 Conditions = tuple[Condition, ...]
-# Training opens the same sets of small tables again and again. A large table keeps only the last.
-_ROWS_KEPT_OPEN = 300_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,8 +109,4 @@ class SetList(Display):
 
 def selected(whole: Selection, conditions: Conditions) -> Selection:
     """The rows of the whole that meet the conditions."""
-    return whole.remembered(_selector)(*conditions) if conditions else whole
-
-
-def _selector(whole: Selection) -> Callable[..., Selection]:
-    return lru_cache(1 + _ROWS_KEPT_OPEN // max(len(whole), 1000))(whole.where)
+    return whole.where(*conditions) if conditions else whole
