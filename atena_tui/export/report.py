@@ -5,6 +5,7 @@ Blocks hold raw text from the input. Escaping it is the setter's job.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
 import numpy as np
 
@@ -86,7 +87,7 @@ def report_of(subject: Subject) -> list[Block]:
     exploration = subject.exploration
     findings = exploration.findings()
     blocks: list[Block] = [
-        Heading(1, f"Incident report: {exploration.table.provenance.name}"),
+        Heading(1, f"Incident report: {PurePath(exploration.table.provenance.name).name}"),
         Paragraph(verdict(exploration, findings), "verdict"),
         *(Paragraph(f"Warning: {text}", "warning") for text in exploration.table.provenance.warnings),
     ]
@@ -112,13 +113,11 @@ def _findings(exploration: Exploration, findings: Sequence[Finding]) -> Iterator
             [(name, clipped(value, _LONGEST_SENTENCE)) for name, value in facts(exploration, finding)]
         )
         if found := filter_of(exploration, finding):
-            is_short = len(found.text) <= _LONGEST_SENTENCE
-            note = (
-                found.note if is_short else "This one is approximate; the exact filter is too long to print."
-            )
-            if text := found.text if is_short else found.gist:
-                yield Paragraph(f"Wireshark filter. {note}" if note else "Wireshark filter:", "aside")
-                yield Code([text])
+            is_printed = found.exact and len(found.text) <= _LONGEST_SENTENCE
+            if is_printed:
+                yield from (Paragraph("Wireshark filter, exact for this file:", "aside"), Code([found.text]))
+            if found.gist and not (is_printed and found.gist == found.text):
+                yield from (Paragraph("Wireshark filter, approximate:", "aside"), Code([found.gist]))
 
 
 def _timeline(exploration: Exploration, findings: Sequence[Finding]) -> Iterator[Block]:

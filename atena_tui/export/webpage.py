@@ -8,7 +8,7 @@ from atena_parsers.text import printable
 from atena_tui.export.report import Block, Code, Facts, Grid, Heading, Paragraph, Shown, Timeline
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
-_LONGEST_UNWRAPPED = 45  # an IPv6 address is never broken
+_LONGEST_PHRASE, _LONGEST_WORD = 16, 45  # an IPv6 address is never broken
 _CHART_LEFT, _CHART_WIDTH, _CHART_RIGHT, _LANE_HEIGHT, _LANE_GAP = 80, 800, 90, 36, 12
 _BAR_WIDTH = 200
 
@@ -18,7 +18,8 @@ def _text(text: str) -> str:
 
 
 def _cell(tag: str, text: str, numeric: bool) -> str:
-    style = ' class="number"' if numeric else ' class="long"' * (len(text) > _LONGEST_UNWRAPPED)
+    wraps = len(text) > (_LONGEST_PHRASE if " " in text else _LONGEST_WORD)
+    style = ' class="number"' if numeric else ' class="long"' * wraps
     return f"<{tag}{style}>{_text(text)}</{tag}>"
 
 

@@ -25,6 +25,9 @@ from atena_tui.export.wireshark_terms import HEADER_FIELD, both, either, negated
 
 LONGEST_FILTER = 100_000  # Linux allows 128 KiB for one argument
 _SHORT = 200
+_ABOVE_IP = re.compile("tcp|udp|icmp|dns")
+# A first fragment may end right after the ports, and then shows only this of these fields.
+_IN_FIRST_FRAGMENT = {"tcp.flags": "tcp", "tcp.len": "tcp", "tcp.window": "tcp", "dns.": "udp.port == 53"}
 _ROW_ATTRIBUTES = {
     "src_ip": ("host", "src_ip"),
     "dst_ip": ("host", "dst_ip"),
@@ -85,10 +88,11 @@ class _Translation:
         selected = self._selected(text)
         if selected is None:
             text, selected = "frame", np.ones(len(self._table), np.bool_)
-        doubtful = self._doubtful(parts, selected) if text != "frame" else np.zeros_like(selected)
+        doubtful = self._doubtful(parts) if text != "frame" else np.zeros_like(selected)
         extra = np.flatnonzero((selected | doubtful) & ~self._wanted)
         missing = np.flatnonzero((~selected | doubtful) & self._wanted)
-        if not len(extra) and not len(missing) and not self._meets_other_records(text):
+        is_right = not len(extra) and not len(missing) and not self._meets_other_records(text)
+        if is_right and len(text) <= LONGEST_FILTER:
             return WiresharkFilter(text, gist=text)
         return self._by_frames(text, extra, missing)
 
@@ -199,24 +203,32 @@ class _Translation:
                     traits += options(self._table, Filter(attr, "==", value), from_headers=True)[:2]
         return [*traits, "tcp.len > 0", "tcp.len == 0"]
 
-    def _doubtful(self, parts: list[str], selected: Mask) -> Mask:
-        """Rows on which Wireshark may differ from `selected`."""
-        wire, doubtful = wire_of(self._table), np.zeros_like(selected)
+    def _doubtful(self, parts: list[str]) -> Mask:
+        """Rows on which Wireshark may judge the filter otherwise."""
+        wire, doubtful = wire_of(self._table), np.zeros_like(self._wanted)
         doubtful[wire.unclear] = True
         for nested in wire.nested:
             inner = wire_of(nested.table)
             doubtful[nested.owners[inner.unclear]] = True
             if len(inner.fragments) and not nested.is_quoted:  # the tunnel itself is fragmented
                 doubtful[wire.fragments] = doubtful[nested.owners[inner.fragments]] = True
-        # Reassembly moves what lies above IP from a datagram's first fragment to its last.
-        above_ip = [part for part in parts if re.search("tcp|udp|icmp|dns", part)]
-        if len(wire.fragments) and above_ip:
-            bound = self._selected(both([part for part in parts if part not in above_ip]) or "frame")
-            rows = wire.fragments if bound is None else wire.fragments[bound[wire.fragments]]
-            src, dst = (end.codes.astype(np.int64) for end in self._table.ends_at("host", rows))
-            pairs = src << 32 | dst
-            doubtful[rows[np.isin(pairs, pairs[selected[rows]]) | ("!" in "".join(above_ip))]] = True
+        if len(wire.fragments) and any(map(_ABOVE_IP.search, parts)):
+            doubtful[self._might_pass(parts, wire.fragments)] = True
         return doubtful
+
+    def _might_pass(self, parts: list[str], fragments: Rows) -> Rows:
+        """Reassembly moves what lies above IP from a datagram's first fragment to its last."""
+        src, dst = (end.codes.astype(np.int64) for end in self._table.ends_at("host", fragments))
+        pairs, possible = src << 32 | dst, np.ones(len(fragments), np.bool_)
+        for part in parts:
+            wider = either([part, *(test for field, test in _IN_FIRST_FRAGMENT.items() if field in part)])
+            if (selected := self._selected(wider)) is None:
+                continue
+            if not _ABOVE_IP.search(part):
+                possible &= selected[fragments]
+            elif "!" not in part:
+                possible &= np.isin(pairs, pairs[selected[fragments]])
+        return fragments[possible]
 
     @cached_property
     def _numbers(self) -> Rows | None:

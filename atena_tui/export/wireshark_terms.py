@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from atena_models.engine.display_filter import literals
+from atena_models.engine.display_filter import literals, meets
 from atena_models.engine.display_filter.fields import LAYER_FIELDS
 from atena_models.engine.display_filter.grammar import Test, Token
 from atena_models.engine.display_filter.numbers import ARP_OPCODES, ICMP_TYPES, ICMPV6_TYPES
@@ -75,6 +75,8 @@ def _has_loose_or(text: str) -> bool:
 
 
 def negated(text: str) -> str:
+    if found := re.fullmatch(r"!\(([^()]*)\)|!(\w+)", text):
+        return found[1] or found[2]
     return f"!{text}" if text.isalnum() else f"!({text})"
 
 
@@ -101,7 +103,21 @@ def options(table: Table, condition: Filter, *, from_headers: bool) -> list[str]
         return _times(table, attr, cmp, terms)
     if attr in ("protocol", "transport", "event"):
         return [] if cmp in ORDERINGS else _labels(attr, terms, from_headers)
-    return _plain(attr, cmp, terms)
+    return _stream(table, condition) if attr == "stream" else _plain(attr, cmp, terms)
+
+
+def _stream(table: Table, condition: Filter) -> list[str]:
+    """By its ends, which unlike its number hold in any capture of the same traffic."""
+    if condition.cmp not in ("==", "!="):
+        return []
+    if not len(rows := np.flatnonzero(meets(table, Filter("stream", "==", condition.term)))[:1]):
+        return []
+    names = "transport", "src_ip", "dst_ip", "src_port", "dst_port"
+    transport, src, dst, *ports = (table.column_at(name, rows).texts()[0].as_py() for name in names)
+    if transport not in (events.TCP, events.UDP) or None in (src, dst, *ports):
+        return []
+    hosts = [way for host in (src, dst) for way in _addresses("addr", "==", [host])[:1]]
+    return [both([*hosts, *(f"{transport.lower()}.port == {port}" for port in ports)])]
 
 
 def _plain(attr: str, cmp: str, terms: list[str]) -> list[str]:

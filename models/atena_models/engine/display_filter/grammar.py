@@ -139,7 +139,8 @@ class Parser:
     def _members(self) -> tuple[tuple[Token, ...], tuple[tuple[Token, Token], ...]]:
         if not self._accept("{"):
             raise self._unexpected("a set, such as {80, 443, 8000..8080}")
-        values, ranges = [], []
+        values: list[Token] = []
+        ranges: list[tuple[Token, Token]] = []
         while True:
             value = self._value("a value or }" if values or ranges else "a value")
             if self._accept(".."):

@@ -147,7 +147,7 @@ def _unknown(_: str | None) -> Collection[int]:
 
 def _typed(scope: scopes.Scope, types: Mapping[str, int], shift: int) -> Number:
     def possible(event: str | None) -> Collection[int]:
-        return [types[event]] if event in types else _BYTE - set(types.values())
+        return [types[event]] if event and event in types else _BYTE - set(types.values())
 
     return Number(scope, possible, lambda packets: (packets.gist >> shift, packets.gist != 0xFFFF))
 

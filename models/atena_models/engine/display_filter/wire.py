@@ -25,7 +25,7 @@ ETHERNET, _RAW_IP = 1, 101
 _ETHERNET_BYTES, _IPV4_BYTES, _IPV6_BYTES, _ICMP_BYTES = 14, 20, 40, 8
 _LINK_BYTES = {0: 4, ETHERNET: _ETHERNET_BYTES, 113: 16, 276: 20}
 _ERROR_TYPES = {"ICMP": (3, 4, 5, 11, 12), "ICMPv6": (1, 2, 3, 4)}
-_IPV6_ROUTING, _IPV6_FRAGMENT, _IPV6_DESTINATION = 43, 44, 60
+_IPV6_FRAGMENT, _BEFORE_FRAGMENT = 44, (0, 43, 60)  # hop-by-hop, routing and destination options
 _SMALLEST_LONE_FRAGMENT = 500
 _BATCH = 20_000
 
@@ -141,11 +141,18 @@ def _layout(row: int, frame: Frame, addresses: bytes | None, payload: int) -> _L
         is_ipv6 = len(addresses) > 8
         found = data.rfind(addresses, 0, payload)
         start = (found if found >= 0 else data.find(addresses)) - (8 if is_ipv6 else 12)
-        if start < 0 or (is_ipv6 and data[start + 6] in (_IPV6_ROUTING, _IPV6_DESTINATION)):
+        if start < 0:
             return _Layout(row, frame.link_type, is_rerouted=True)
-        is_fragment = data[start + 6] == _IPV6_FRAGMENT if is_ipv6 else bool(data[start + 6] & 0x20)
+        is_fragment = _has_fragment_header(data[start:]) if is_ipv6 else bool(data[start + 6] & 0x20)
     has_room = start >= _LINK_BYTES.get(frame.link_type, 0) + _ETHERNET_BYTES
     return _Layout(row, frame.link_type, data[:start] if has_room else b"", is_fragment)
+
+
+def _has_fragment_header(ipv6: bytes) -> bool:
+    following, at = ipv6[6], _IPV6_BYTES
+    while following in _BEFORE_FRAGMENT and at + 1 < len(ipv6):
+        following, at = ipv6[at], at + 8 + 8 * ipv6[at + 1]
+    return following == _IPV6_FRAGMENT
 
 
 def _quoted(capture: Capture) -> list[tuple[int, bytes]]:
