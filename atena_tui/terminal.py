@@ -28,13 +28,6 @@ _THEME = replace(
     | {
         "ansi-background": "ansi_default",
         "ansi-foreground": "ansi_default",
-        "border": "ansi_cyan",
-        "block-cursor-foreground": "ansi_default",
-        "block-cursor-background": "ansi_default",
-        "block-cursor-text-style": "reverse",
-        "input-cursor-foreground": "ansi_default",
-        "input-cursor-background": "ansi_default",
-        "input-cursor-text-style": "reverse",
     },
 )
 _STAND_INS = {
@@ -74,28 +67,17 @@ class TerminalApp(App[None]):
     """The base of every app that shows a workbench."""
 
     ALLOW_SELECT = False
-    COMMANDS: ClassVar = set()  # the palette lists the screen's own, without themes and screenshots
+    ENABLE_COMMAND_PALETTE = False  # the workbench's own takes keys in order, however fast they come
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+z", "suspend_process", show=False)]
-    CSS = """
-    CommandPalette { background: transparent; }
-    CommandPalette > Vertical { margin: 1 4; }
-    CommandPalette #--input, CommandPalette #--results { background: ansi_default; }
-    CommandPalette #--input { border: round ansi_cyan; }
-    CommandPalette SearchIcon { display: none; }
-    CommandPalette CommandInput { height: 1; border: none; padding: 0 2; }
-    CommandPalette CommandList { border: round ansi_cyan; scrollbar-size: 0 0; background: ansi_default; }
-    CommandList > .option-list--option { text-style: none; }
-    CommandList > .option-list--option-highlighted, Input > .input--cursor {
-        text-style: reverse; color: ansi_default; background: ansi_default;
-    }
-    """
+    CSS = "Input > .input--cursor { text-style: reverse; color: ansi_default; background: ansi_default; }"
 
     def __init__(self, *, ascii_only: bool = False) -> None:
         super().__init__(ansi_color=True)
         self.register_theme(_THEME)
         self.theme = _THEME.name
         self.animation_level = "none"
-        self._own_filters = [AsciiFilter()] if ascii_only else []
+        is_unicode = "utf" in (sys.stdout.encoding or "utf").lower()
+        self._own_filters = [AsciiFilter()] if ascii_only or not is_unicode else []
         self._failure: AtenaError | None = None
         self._signal: int | None = None
 

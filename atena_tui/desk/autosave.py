@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -34,6 +35,18 @@ class Earlier:
         session = self.session
         is_annotated = session.marks or session.notes or session.targets
         return bool(is_annotated) or any(step.by == ANALYST for step in session.steps)
+
+    def is_within(self, other: "Earlier") -> bool:
+        """Whether the other session is this one, carried on."""
+        own, later = self.session, other.session
+        rewound = replace(
+            later, steps=later.steps[: len(own.steps)], current=own.current, marks=own.marks, notes=own.notes
+        )
+        return (
+            rewound == own
+            and own.marks.items() <= later.marks.items()
+            and own.notes.items() <= later.notes.items()
+        )
 
 
 def sessions_folder() -> Path:
@@ -85,12 +98,13 @@ class Autosave:
         self.request = request
         self._thread = ThreadPoolExecutor(1, "atena-autosave")
         paths = _paths(request.files)
-        piped = [_piped(table)] if paths is None else []
+        self._is_piped = paths is None
+        piped = [_piped(table)] if self._is_piped else []
         self._inputs = self._thread.submit(lambda: (*piped, *map(InputFile.of, paths or ())))
         self._latest: dict[Path, SavedSession] = {}
         self._prefix = _key(request.files)
         self.begin_another()
-        self._thread.submit(_forget_untouched)
+        self._thread.submit(_forget_the_needless)
 
     @property
     def inputs(self) -> tuple[InputFile, ...]:
@@ -100,9 +114,9 @@ class Autosave:
         self.path = sessions_folder() / f"{self._prefix}-{secrets.token_hex(6)}.json"
 
     def earlier(self) -> list[Earlier]:
-        """The other sessions on the same files."""
-        self.flush()
-        return [found for found in sessions_of(self.request.files) if found.path != self.path]
+        """The other sessions on the same files, or on the same piped data."""
+        others = [found for found in sessions_of(self.request.files) if found.path != self.path]
+        return [found for found in others if not self._is_piped or found.session.is_of(self.inputs)]
 
     def snapshot(self, exploration: Exploration) -> SavedSession:
         return SavedSession.of(exploration, (), self.request.mapping, self.request.date_order)
@@ -136,6 +150,14 @@ class Autosave:
                 self.on_failure("")
 
 
-def _forget_untouched() -> None:
-    for earlier in [found for found in earlier_sessions() if not found.holds_work][UNTOUCHED_KEPT:]:
-        earlier.path.unlink(missing_ok=True)
+def _forget_the_needless() -> None:
+    """Only what another file holds too, or what the agent alone did, is ever deleted."""
+    kept: defaultdict[object, list[Earlier]] = defaultdict(list)
+    untouched = 0
+    for earlier in earlier_sessions():
+        newer = kept[earlier.session.inputs]
+        untouched += not earlier.holds_work
+        if any(map(earlier.is_within, newer)) or (not earlier.holds_work and untouched > UNTOUCHED_KEPT):
+            earlier.path.unlink(missing_ok=True)
+        else:
+            newer.append(earlier)

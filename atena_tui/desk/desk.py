@@ -13,6 +13,7 @@ from atena_models.engine.operations import Filter, Group, Open, Operation
 from atena_models.engine.selection import Selection
 from atena_models.engine.session import Node, Session
 from atena_models.engine.sheet import Sheet
+from atena_models.engine.transitions import applied
 from atena_models.exploration.captions import caption
 from atena_models.exploration.exploration import Exploration, Step
 from atena_models.exploration.saved import SavedSession
@@ -24,6 +25,8 @@ from atena_tui.desk.clock import Clock
 from atena_tui.desk.grid import Grid
 from atena_tui.desk.view import View, branches
 from atena_tui.request import Request
+
+_DAY_NANOSECONDS = 86_400 * 10**9
 
 
 class Desk:
@@ -120,11 +123,8 @@ class Desk:
     def drill(self, grid: Grid) -> None:
         """Show the rows of the group or set under the cursor."""
         origin = start = self.current
-        record = grid.record(grid.row)
-        if record is None:
-            raise AtenaError("this display is empty")
         if origin.display.sets is not None:
-            self.follow(origin, [Open(grid.source_row(grid.row) + 1)])
+            self.follow(origin, [_opening(grid)])
             return
         # A filter keeps a grouping, so the rows are reached from the last display that had none.
         while start.display.grouping and start.parent is not None:
@@ -132,9 +132,15 @@ class Desk:
         since = [
             operation for operation in origin.path[len(start.path) :] if not isinstance(operation, Group)
         ]
-        keys = [Filter(key, "==", record[key].value) for key in origin.display.grouping.keys]
-        self.follow(start, list(dict.fromkeys([*since, *keys])))
-        self._came_from[self.current] = origin
+        self.follow(start, [*since, *_key_filters(grid)])
+        if self.current is not start:
+            self._came_from[self.current] = origin
+
+    def peek(self, grid: Grid) -> Grid:
+        """The rows of the group or set under the cursor, without taking a step."""
+        if grid.display.sets is not None:
+            return self._new_grid(applied(grid.display, _opening(grid)))
+        return self._new_grid(Display(grid.display.selection.where(*_key_filters(grid))))
 
     def show_evidence(self, finding: Finding) -> None:
         filters = [condition for condition in finding.conditions if isinstance(condition, Filter)]
@@ -191,14 +197,14 @@ class Desk:
 
     def _grid(self, node: Node) -> Grid:
         if node not in self._grids:
-            overall = self._activity(self.exploration.session.root.display)
-            dated = (
-                overall is None or self.clock.read(overall.first).date != self.clock.read(overall.last).date
-            )
-            dated = dated or not self.exploration.table.is_network
-            sheet = self.exploration.sheet_of(node.display)
-            self._grids[node] = Grid(node.display, sheet, self.clock, self.exploration.names, dated=dated)
+            self._grids[node] = self._new_grid(node.display)
         return self._grids[node]
+
+    def _new_grid(self, display: Display) -> Grid:
+        exploration, overall = self.exploration, self._activity(self.exploration.session.root.display)
+        is_one_day = overall is not None and overall.nanoseconds < _DAY_NANOSECONDS
+        dated = not (is_one_day and exploration.table.is_network)
+        return Grid(display, exploration.sheet_of(display), self.clock, exploration.names, dated=dated)
 
     @cached_property
     def _scale(self) -> TimeScale | None:
@@ -207,3 +213,13 @@ class Desk:
 
     def _activity(self, display: Display) -> Activity | None:
         return None if self._scale is None else display.selection.remembered(self._scale.activity)
+
+
+def _opening(grid: Grid) -> Open:
+    return Open(int(grid.record_at_cursor()["set"].value or 0))
+
+
+def _key_filters(grid: Grid) -> list[Filter]:
+    record = grid.record_at_cursor()
+    filters = [Filter(key, "==", record[key].value) for key in grid.display.grouping.keys]
+    return [new for new in filters if new not in grid.display.selection.conditions]

@@ -8,6 +8,7 @@ import numpy as np
 from atena_models.engine.display import Display
 from atena_models.engine.sheet import Sheet
 from atena_parsers.column import Kind
+from atena_parsers.errors import AtenaError
 from atena_parsers.text import printable
 from atena_tui.desk.clock import Clock
 
@@ -63,6 +64,11 @@ class Grid:
     def record(self, row: int) -> Record | None:
         page = self._pages.get(row // PAGE_ROWS)
         return page[row % PAGE_ROWS] if page and row < len(self) else None
+
+    def record_at_cursor(self) -> Record:
+        if (record := self.record(self.row)) is None:
+            raise AtenaError("this display is empty")
+        return record
 
     def source_row(self, row: int) -> int:
         """The row of the table, or the number of the group or set, that is drawn at this place."""

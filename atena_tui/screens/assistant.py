@@ -37,6 +37,7 @@ class Assistant:
         self._bench, self.mode, self.steps, self.pace = bench, mode, steps, pace
         self.is_playing = False
         self.steps_left = 0
+        self._has_played = False
         self.findings: list[Finding] = []
         self.suggestions: list[Proposal] = []
         self.verdict = ""  # stands in for the findings where there are none
@@ -51,7 +52,9 @@ class Assistant:
             return f"▶ playing {progress}"
         if self.mode is not Mode.FULL:
             return str(self.mode.value)
-        return f"paused {progress}" if self.steps_left else "done"
+        if self.steps_left:
+            return f"paused {progress}"
+        return "done" if self._has_played else "paused"
 
     async def begin(self) -> None:
         """Start on a fresh exploration, as the mode has it."""
@@ -59,7 +62,7 @@ class Assistant:
         await self.enter(self.mode)
 
     def rest(self) -> None:
-        self.steps_left, self.findings, self.verdict = 0, [], ""
+        self.steps_left, self.findings, self.verdict, self._has_played = 0, [], "", False
         self._bench.draw()
 
     async def enter(self, mode: Mode) -> None:
@@ -70,6 +73,7 @@ class Assistant:
 
     async def play(self) -> None:
         self.mode, self.is_playing, self.steps_left = Mode.FULL, True, self.steps_left or self.steps
+        self._has_played = True
 
     def pause(self) -> None:
         """Stop playing, and stop thinking: the worker is wanted."""

@@ -26,14 +26,23 @@ def prepare(request: Request, settings: Settings, progress: Progress) -> Callabl
         request = _as_it_was_read(request, session)
     table = request.read(lambda share: progress(share * _READING_SHARE))
     exploration = request.explore(table)
-    worked_on = next((earlier for earlier in sessions_of(request.files) if earlier.holds_work), None)
-    desk = Desk(exploration, settings.clock, Autosave(request, table))
+    autosave = Autosave(request, table)
+    worked_on = next((earlier for earlier in autosave.earlier() if earlier.holds_work), None)
+    desk = Desk(exploration, settings.clock, autosave)
     desk.perform(lambda: None)  # the first display builds lazy columns, which is part of the wait
     progress(1.0)
+
+    def follow_options() -> None:
+        """What is asked for now comes before what the session was saved with."""
+        if request.agent is not None and desk.exploration.agent.name != exploration.agent.name:
+            desk.exploration.switch_agent(exploration.agent)
+        if request.targets is not None:
+            desk.aim(partial(desk.exploration.aim_at_file, request.targets))
 
     async def opening(bench: Workbench) -> None:
         if session is not None:
             await bring_back(bench, session)
+            await bench.change(follow_options)
             return
         if worked_on is not None:
             bench.offer = f"You worked on this input before ({contents(worked_on.session)}). o resumes."

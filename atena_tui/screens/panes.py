@@ -11,6 +11,7 @@ from atena_tui.desk.clock import Clock
 from atena_tui.desk.view import View
 from atena_tui.widgets import advice, insight, story
 from atena_tui.widgets.lines import DrawEntries, Lines, Pane
+from atena_tui.widgets.peek import Peek
 from atena_tui.widgets.table import GridTable
 from atena_tui.widgets.text import QUIET, plain
 
@@ -53,10 +54,12 @@ class Panes(Container):
         self.findings = Pane("Findings", id="findings")
         self.suggestions = Pane("Next steps", id="suggestions")
         self.insight = Pane("", id="insight")
-        self.table = GridTable()
+        self.table, self.peek = GridTable(), Peek()
         self._heading, self._words, self._timeline = Lines(), Lines(id="words"), Lines(id="timeline")
         self._side = Vertical(self.tree_pane, self.suggestions, self.findings, id="side")
-        self._main = Vertical(self._heading, self._words, self._timeline, self.table, self.insight, id="main")
+        self._main = Vertical(
+            self._heading, self._words, self._timeline, self.table, self.peek, self.insight, id="main"
+        )
         self.focused: Pane | GridTable = self.table
         self.zoomed: Pane | GridTable | None = None
         self._view: View | None = None
@@ -135,6 +138,11 @@ class Panes(Container):
             pane.display = pane in visible
         self._main.display = self.table in visible or self.insight in visible
         self._side.display = self.zoomed not in (self.table, self.insight)
+        has_groups = not view.grid.lists_rows and len(view.grid) > 0
+        self.peek.display = (
+            is_wide and is_tall and has_groups and self.zoomed is None and not self.insight.title
+        )
+        self.table.styles.height = min(len(view.grid) + 1, height // 2) if self.peek.display else "1fr"
         self._words.display = self.zoomed is None
         has_room = is_wide or is_tall or not is_crowded
         self._timeline.display = (
@@ -142,16 +150,8 @@ class Panes(Container):
         )
         if not (self.screen.focused and self.screen.focused.has_class("-typing")):
             self.screen.set_focus(self.focused, scroll_visible=False)
-        state = (
-            view,
-            self._found,
-            self._verdict,
-            self._offered,
-            self.focused,
-            self.insight.title,
-            width,
-            height,
-        )
+        told = self._found, self._verdict, self._offered
+        state = view, told, self.focused, self.insight.title, width, height
         if state != self._drawn_for:
             self._drawn_for = state
             self._fill(view, in_full=is_wide or is_reading, is_tall=is_tall)

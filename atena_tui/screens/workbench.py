@@ -25,7 +25,6 @@ from atena_tui.screens.assistant import Assistant, Mode
 from atena_tui.screens.commands import COMMANDS, asking, mouse
 from atena_tui.screens.commands.command import Command, bindings
 from atena_tui.screens.hints import key_hints
-from atena_tui.screens.palette import WorkbenchCommands
 from atena_tui.screens.panes import Panes
 from atena_tui.screens.turns import Turn, TurnTaking
 from atena_tui.widgets import bars
@@ -42,7 +41,6 @@ class Workbench(TurnTaking):
 
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = bindings(COMMANDS)
-    COMMANDS: ClassVar = {WorkbenchCommands}
     OWN_COMMANDS: ClassVar[Sequence[Command]] = ()
     DEFAULT_CSS = "Workbench { overflow: hidden; } Workbench > #header { padding: 0 1; }"
     view: View
@@ -107,9 +105,7 @@ class Workbench(TurnTaking):
     def cursor_value(self) -> str | None:
         """The exact text of the cell under the cursor; None where it is null."""
         grid = self.view.grid
-        if (record := grid.record(grid.row)) is None or grid.column is None:
-            raise AtenaError("this display is empty")
-        return record[grid.column].value
+        return grid.record_at_cursor()[grid.column or grid.sheet.columns[0]].value
 
     def cursor_attribute(self) -> str:
         grid = self.view.grid
@@ -129,6 +125,7 @@ class Workbench(TurnTaking):
         self.view = await self.work(partial(self.desk.perform, action, at))
         self._has_view = self.panes.display = True
         self.draw()
+        await self._read_rows_in_sight()
 
     async def apply(self, operation: Operation) -> None:
         await self.change(lambda: self.desk.exploration.apply(operation))
@@ -161,7 +158,7 @@ class Workbench(TurnTaking):
             self.in_turn(partial(command.run, self))
         elif self._has_view or command.keys == ("q",):
             command.run(self)
-            self.draw()
+            self._draw_and_read()
 
     def give_way(self) -> None:
         self.assistant.pause()
@@ -173,17 +170,19 @@ class Workbench(TurnTaking):
     async def tidy_up(self, *, was_interrupted: bool) -> None:
         if was_interrupted:
             await self.change(lambda: None)
-        await self._read_rows_in_sight()
         self.draw()
+        await self._read_rows_in_sight()
 
     async def _read_rows_in_sight(self) -> None:
-        if self._has_view:
-            grid = self.view.grid
-            rows = self.panes.table.rows_near_cursor(grid)
-            if grid.lacks(rows):
-                with suppress(Interrupted):
-                    await self.work(partial(grid.read, rows))
-                self.panes.table.redraw()
+        if not self._has_view:
+            return
+        grid, panes = self.view.grid, self.panes
+        with suppress(Interrupted, AtenaError):
+            if grid.lacks(rows := panes.table.rows_near_cursor(grid)):
+                await self.work(partial(grid.read, rows))
+                panes.table.redraw()
+            if panes.peek.display and panes.peek.subject != (subject := (grid, grid.source_row(grid.row))):
+                panes.peek.show(subject, await self.work(partial(self.desk.peek, grid)), self.view.marks)
 
     def on_grid_table_pointed(self, event: GridTable.Pointed) -> None:
         self._by_mouse(partial(mouse.point, self, event))
@@ -200,8 +199,11 @@ class Workbench(TurnTaking):
             self.in_turn(turn)
 
     def on_resize(self) -> None:
+        self._draw_and_read()
+
+    def _draw_and_read(self) -> None:
         self.draw()
-        self.start(self._read_rows_in_sight, group="resize")
+        self.start(self._read_rows_in_sight, group="reading", exclusive=True)
 
     def draw(self) -> None:
         if not self._has_view:

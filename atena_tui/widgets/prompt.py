@@ -16,10 +16,10 @@ from textual.worker import Worker
 from atena_parsers.text import printable
 from atena_tui.desk.paths import Completion
 from atena_tui.widgets.lines import Lines
-from atena_tui.widgets.text import BAD, KEY, QUIET, fitted, plain, rule, spread, wrapped
+from atena_tui.widgets.text import BAD, KEY, QUIET, fitted, plain, rule, wrapped
 
 CANCEL_KEYS = ("escape", "ctrl+c", "ctrl+g")
-_COMPLETIONS_SHOWN = 5
+_COMPLETIONS_SHOWN = 6
 Completions = Sequence[Completion]
 Completer = Callable[[Callable[[], Completions]], Awaitable[Completions]]  # runs a look-up off the event loop
 
@@ -125,7 +125,8 @@ class Prompt(Vertical):
             await self._look_ahead()  # later keys wait for it
             self._choose(1 if key == "tab" else -1)
         elif key in ("up", "down"):
-            (self._recall if self._chosen is None else self._choose)(1 if key == "down" else -1)
+            recalls = self._chosen is None and self.question is not None and self.question.history
+            (self._recall if recalls else self._choose)(1 if key == "down" else -1)
         else:
             return False
         return True
@@ -182,5 +183,6 @@ class Prompt(Vertical):
 
     def _completion(self, index: int, completion: Completion, width: int) -> Text:
         word = plain(completion.label, "reverse" if index == self._chosen else "")
-        hint = fitted(plain(completion.hint, QUIET), max(width - word.cell_len - 6, 0))
-        return spread(Text.assemble("   ", word), hint, width - 1)
+        column = min(max(cell_len(other.label[:width]) for other in self._completions), width // 2)
+        gap = " " * max(column - word.cell_len + 2, 2)
+        return fitted(Text.assemble("   ", word, gap, plain(completion.hint, QUIET)), width - 1)

@@ -34,8 +34,9 @@ class GridTable(Canvas, can_focus=True):
             super().__init__()
             self.down = down
 
-    def __init__(self, *, id: str | None = None) -> None:
-        super().__init__(id=id)
+    def __init__(self, *, has_cursor: bool = True) -> None:
+        super().__init__()
+        self.can_focus = self._has_cursor = has_cursor
         self.grid: Grid | None = None
         self._marks: Mapping[int, str] = {}
         self._first_column = 0
@@ -73,7 +74,8 @@ class GridTable(Canvas, can_focus=True):
         measure(grid, range(grid.top, grid.top + self.page_height))
         if grid.column is None:
             is_packets = grid.lists_rows and grid.sheet.table.is_network
-            grid.column = "src_ip" if is_packets else next(iter(grid.sheet.columns), None)
+            newest_key = grid.display.grouping.keys[-1:]
+            grid.column = "src_ip" if is_packets else next(iter(newest_key or grid.sheet.columns), None)
         return Columns(grid, max((self.size.width or self.app.size.width) - 2 * _MARGIN, 1))
 
     def lines(self, width: int) -> Sequence[Text]:
@@ -93,7 +95,7 @@ class GridTable(Canvas, can_focus=True):
     def _headings(self, grid: Grid, width: int, more_left: bool, more_right: bool) -> Text:
         line = Text.assemble(("«" if more_left else " ", KEY))
         for slot in self._slots:
-            style = f"{KEY} underline" if slot.name == grid.column else STRONG
+            style = f"{KEY} underline" if slot.name == grid.column and self._has_cursor else STRONG
             title = Text.assemble((shortened(heading(grid, slot.name), slot.width), style))
             line += self._aligned(grid, slot, title)
         line.truncate(width - 1, overflow="crop", pad=True)
@@ -107,14 +109,15 @@ class GridTable(Canvas, can_focus=True):
     def _row(self, grid: Grid, row: int, width: int) -> Text:
         if (record := grid.record(row)) is None:
             return Text()
+        is_current = row == grid.row and self._has_cursor
         is_marked = grid.lists_rows and grid.source_row(row) in self._marks
-        line = Text.assemble(("●", NOTED) if is_marked else ("›" if row == grid.row else " ", KEY))  # noqa: RUF001
+        line = Text.assemble(("●", NOTED) if is_marked else ("›" if is_current else " ", KEY))  # noqa: RUF001
         for slot in self._slots:
             start = len(line)
             line.append_text(self._aligned(grid, slot, _cell_text(record[slot.name], slot, grid)))
-            if row == grid.row and slot.name == grid.column and self.has_focus:
+            if is_current and slot.name == grid.column and self.has_focus:
                 line.stylize("reverse not dim", start, len(line) - self._gap)
-        if row == grid.row:
+        if is_current:
             line.stylize(STRONG)
         return line + _share(grid, record, width - line.cell_len - _MARGIN)
 
@@ -122,7 +125,7 @@ class GridTable(Canvas, can_focus=True):
         edge = _MARGIN
         for slot in self._slots:
             edge += slot.width + self._gap
-            if self.grid is not None and (event.x < edge or slot is self._slots[-1]):
+            if self.grid is not None and self._has_cursor and (event.x < edge or slot is self._slots[-1]):
                 row = self.grid.top + event.y - 1 if event.y else None
                 if row is None or row < len(self.grid):
                     self.post_message(self.Pointed(row, slot.name, twice=event.chain > 1))

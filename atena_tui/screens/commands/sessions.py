@@ -6,10 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from textual.fuzzy import Matcher
+
 from atena_models.exploration.saved import SavedSession
 from atena_parsers.errors import AtenaError
 from atena_tui.desk.autosave import Autosave, Earlier
-from atena_tui.desk.paths import complete_path, typed_path
+from atena_tui.desk.paths import Completion, complete_path, typed_path
 from atena_tui.desk.view import counted
 from atena_tui.screens.commands.command import Topic
 from atena_tui.screens.commands.handing_over import ask_where_to_write
@@ -79,6 +81,7 @@ async def open_earlier(bench: "Workbench") -> None:
         hidden = f", {len(earlier.session.exclusions)} hidden" * bool(earlier.session.exclusions)
         return Choice(str(moment), contents(earlier.session) + hidden)
 
+    await bench.work(_autosave(bench).flush)
     found = await bench.work(_autosave(bench).earlier)
     if not found:
         raise AtenaError("this input has no earlier session")
@@ -100,6 +103,23 @@ async def show_help(bench: "Workbench") -> None:
     await bench.app.push_screen_wait(Page("Keys", partial(help_page, rows)))
 
 
-topic.command("ctrl+p", "Command palette", in_palette=False)(lambda bench: bench.app.action_command_palette())
+@topic.command("ctrl+p", "Command palette", in_palette=False)
+def palette(bench: "Workbench") -> None:
+    listed = {command.title: command for command in bench.commands if command.in_palette}
+
+    def matching(typed: str) -> list[Completion]:
+        matcher = Matcher(typed.strip())
+        scores = {title: matcher.match(title) if typed.strip() else 1.0 for title in listed}
+        best = sorted(filter(scores.__getitem__, listed), key=lambda title: (title != typed, -scores[title]))
+        return [Completion(title, title, listed[title].key_text) for title in best]
+
+    async def run(typed: str) -> None:
+        if not (found := matching(typed)):
+            raise AtenaError("no command is called anything like that; ? lists them")
+        bench.call_next(bench.perform, listed[found[0].label])
+
+    bench.ask(Question("Command", ">", run, matching))
+
+
 topic.command("ctrl+c", "Cancel long work", in_palette=False)(lambda bench: bench.cancel())
 topic.command("q", "Quit")(lambda bench: bench.leave())

@@ -13,7 +13,7 @@ from scapy.utils import wrpcap
 from atena_models.exploration.saved import SavedSession
 from atena_samples import SAMPLES
 from atena_tui.app import AtenaApp
-from atena_tui.desk.autosave import sessions_folder
+from atena_tui.desk.autosave import earlier_sessions, sessions_folder
 from atena_tui.desk.settings import Settings
 from atena_tui.request import Request
 from tests.tui.driver import driving
@@ -174,3 +174,11 @@ async def test_e_writes_the_display_as_sorted_and_a_report_with_the_notes(captur
         await driver.press("h", "enter", "Y")
         await driver.press(number("Wireshark"))
         assert SERVER in driver.app.clipboard and "ip.src" in driver.app.clipboard
+
+
+async def test_a_session_is_deleted_only_once_a_later_one_holds_it(capture):
+    await work_on(capture, keys=["m", "a", "enter"])
+    await work_on(capture, keys=["m", "b", "enter"])
+    await work_on(capture, keys=["o", "enter", "j", "m", "c", "enter"])
+    await work_on(capture, keys=[])
+    assert [earlier.session.marks for earlier in earlier_sessions()] == [{0: "b", 1: "c"}, {0: "a"}]

@@ -122,7 +122,9 @@ async def test_the_palette_runs_commands():
         await driver.press("ctrl+p", '"group by"')
         await driver.until(lambda: "Group by this column" in driver.text and "Next pane" not in driver.text)
         await driver.press("enter")
-        await driver.until(lambda: driver.path == ["group src_ip"])
+        assert driver.path == ["group src_ip"]
+        await driver.press("ctrl+p", '"display"', "down", "down")
+        assert "display" in driver.bench.prompt.text.lower() and driver.bench.prompt.text != "display"
 
 
 async def test_the_mouse_works():

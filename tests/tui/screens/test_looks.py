@@ -159,3 +159,12 @@ async def test_hostile_text_stays_text(table):
             assert not set(driver.text) & set("\x1b\x07\u202e\x9b")
             assert r"owned\x07[/][bold]\u202eevil" in driver.text
         assert driver.app.clipboard.isprintable()
+
+
+async def test_a_large_terminal_shows_the_rows_of_the_group_under_the_cursor():
+    async with workbench(size=(160, 45)) as driver:
+        await driver.press("b")
+        assert "Application Data" in driver.text and "[SYN]" not in driver.text
+        await driver.press("j", "j")
+        assert "Application Data" not in driver.text and "[SYN]" in driver.text
+        assert driver.path == ["group src_ip"]
