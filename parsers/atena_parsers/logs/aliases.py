@@ -48,7 +48,8 @@ _ALIASES = {
     "stream": "stream? tcp.stream stream_index",
     "protocol": "_ws.col.protocol highest_layer protocol proto protocol_name ip.proto ipv6.nxt ip_protocol "
     "network.transport transport? protocol_identifier network.iana_number l4_proto prot? pr?",
-    "length": "frame.len length? _ws.col.length _ws.col.packet_length packet_length packet_size pkt_len "
+    "length": "frame.len length? _ws.col.length _ws.col.packet_length frame_length packet_length "
+    "packet_size pkt_len "
     "bidirectional_bytes network.bytes total_bytes tot_bytes bytes? byt? octets? doctets octet_delta_count "
     "num_bytes byte_count size? len? frame.cap_len",
     "info": "_ws.col.info info info_line",

@@ -37,11 +37,11 @@ def with_settled_comma(fields: list[Field]) -> list[Field]:
     # Between commas, "22,80" is more likely a list, unless the whole column is written so.
     share = 0.9 if fields[0].comma is Comma.THOUSANDS else 0.001
     if any(field.looks(looks.matches(_DECIMAL_COMMA), share) for field in numeric):
-        return [Field(field.name, field.cells, Comma.DECIMAL) for field in fields]
+        return [Field(field.name, field.stored, Comma.DECIMAL) for field in fields]
     if fields[0].comma is Comma.EITHER and any(
         field.looks(looks.matches(_DECIMAL_POINT), share) for field in numeric
     ):
-        return [Field(field.name, field.cells, Comma.THOUSANDS) for field in fields]
+        return [Field(field.name, field.stored, Comma.THOUSANDS) for field in fields]
     return fields
 
 

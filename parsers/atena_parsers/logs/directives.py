@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 import pyarrow as pa
 
@@ -14,13 +15,16 @@ from atena_parsers.logs.limits import MAX_SECTIONS
 from atena_parsers.logs.records import Records, concatenated, skipped
 from atena_parsers.logs.rows import read_rows
 
+_TITLE_LINES = 3
 _FIELDS = re.compile(r"\s*#fields(?::\s*|[\t ,;])(\S.*)", re.IGNORECASE)
 _LOCAL_TIME = re.compile(r"#time format: *local", re.IGNORECASE)
 _DIRECTIVES = re.compile(rb"(?:\s*+#[^\n]*+)*+\s*+")
 
 
 def has_directives(data: Content) -> bool:
-    return any(map(_FIELDS.match, data[:100_000].decode(errors="ignore").split("\n")[:1000]))
+    lines = [line for line in data[:100_000].decode(errors="ignore").split("\n")[:40] if line.strip()]
+    top = lines[:_TITLE_LINES] + list(takewhile(lambda line: line.startswith("#"), lines[_TITLE_LINES:]))
+    return any(map(_FIELDS.match, top))
 
 
 def read_with_directives(data: Content, progress: Progress) -> Records:

@@ -18,7 +18,7 @@ from atena_parsers.logs.records import Comma
 _BROADCAST = "ff:ff:ff:ff:ff:ff"
 _WITH_PORT = r"^(?P<host>\d+\.\d+\.\d+\.\d+|\[[0-9A-Fa-f:.]+\])(?::(?P<port>\d{1,5}))(?::[^,]*)?$"
 # Wireshark and Argus can print names for ports. These are the ones that an analyst is likely to meet.
-_SERVICES = {
+SERVICES = {
     "ftp-data": 20, "ftp": 21, "ssh": 22, "telnet": 23, "smtp": 25, "domain": 53, "bootps": 67, "bootpc": 68,
     "tftp": 69, "http": 80, "www": 80, "kerberos": 88, "pop3": 110, "ntp": 123, "epmap": 135,
     "netbios-ns": 137, "netbios-dgm": 138, "netbios-ssn": 139, "imap": 143, "snmp": 161, "ldap": 389,
@@ -62,7 +62,7 @@ def port_numbers(texts: pa.Array, comma: Comma = Comma.LIST) -> pa.Array:
     numbers = counts(texts, comma)
     if numbers.null_count > texts.null_count:
         bracketed = pc.struct_field(pc.extract_regex(texts, r"\((?P<port>\d{1,5})\)$"), "port")
-        named = pa.array(_SERVICES.values()).take(pc.index_in(texts, pa.array(_SERVICES.keys())))
+        named = pa.array(SERVICES.values()).take(pc.index_in(texts, pa.array(SERVICES.keys())))
         numbers = pc.coalesce(numbers, bracketed.cast(pa.int64()), named)
     return pc.if_else(np.asarray(numbers.fill_null(0)) < 1 << 16, numbers, None)
 

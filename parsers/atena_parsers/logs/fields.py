@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from atena_parsers.column import NULL, Column, Dictionary, Kind, Mask, unified
 from atena_parsers.logs.numbers import NO_VALUE, counts
 from atena_parsers.logs.records import NULL_TEXTS, Comma, common_type
+from atena_parsers.logs.sparse import unpacked, values_of
 from atena_parsers.text import printable
 
 _PADDING = " \t\n\0\u00a0\u3000"
@@ -25,13 +26,17 @@ _LONGEST_SAMPLE = 300
 @dataclass(frozen=True, eq=False)
 class Field:
     name: str
-    cells: pa.ChunkedArray
+    stored: pa.ChunkedArray
     comma: Comma = Comma.LIST
+
+    @cached_property
+    def cells(self) -> pa.ChunkedArray:
+        return unpacked(self.stored)
 
     @cached_property
     def sample(self) -> list[str]:
         """Some values from all over the column."""
-        cells = self.cells.drop_null() if 2 * self.cells.null_count > len(self.cells) else self.cells
+        cells = values_of(self.stored)
         step = max(_WINDOW_ROWS, len(cells) // _WINDOWS)
         windows = [
             chunk for start in range(0, len(cells), step) for chunk in cells[start:][:_WINDOW_ROWS].chunks

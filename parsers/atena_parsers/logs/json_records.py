@@ -21,9 +21,11 @@ from atena_parsers.logs.columnar import flat_records
 from atena_parsers.logs.content import Content
 from atena_parsers.logs.limits import MAX_NESTING, check_lines, check_nesting, check_shape
 from atena_parsers.logs.records import Records, concatenated, records_of_rows, skipped
+from atena_parsers.logs.sparse import packed
 
 _LINES, _DOCUMENT = "JSON lines", "JSON"
 _BLOCK_BYTES = 1 << 20
+_BLOCK_CELLS = 30_000_000
 _FIRST_LESSON = 100  # lines
 _OPENING = re.compile(rb'(?:\s*(?:#|//|```)[^\n]*\n){0,20}+\s*(\[\s*[{\]]|\{\s*["}])')
 _BETWEEN = re.compile(r"(?:[\s,\[\]]|(?:#|//|```)[^\n]*)*+")
@@ -63,6 +65,7 @@ def _read_lines(data: Content, progress: Progress) -> Records:
         part, broken = _read_block(block, shape)
         parts.append(part)
         malformed += [line + offset for offset in broken]
+        check_shape(line, len(part.columns))
         start, line = end, line + block.count(b"\n")
         progress(start / len(data))
     return replace(concatenated(parts), warnings=skipped(malformed, len(malformed), "not a JSON object"))
@@ -107,6 +110,8 @@ class _Shape:
         # Arrow takes a bare `null` for a row, and can crash on it.
         if not self.keys or not block.startswith(b"{") or b"\nnull" in block:
             return None
+        if block.count(b"{") * self._count > _BLOCK_CELLS:  # Arrow would fill in every key for every row
+            return None
         with suppress(pa.ArrowException, UnicodeEncodeError):
             table = arrow_json.read_json(
                 pa.BufferReader(block),
@@ -114,7 +119,8 @@ class _Shape:
                 arrow_json.ParseOptions(pa.schema(_arrow_type(self.keys)), unexpected_field_behavior="error"),
             )
             table.validate(full=True)
-            return flat_records(table, _LINES)
+            records = flat_records(table, _LINES)
+            return replace(records, columns={name: packed(cells) for name, cells in records.columns.items()})
         return None
 
     def _merged(self, known: Any, value: Any, depth: int) -> Any:

@@ -40,7 +40,9 @@ class Labels:
     def sources(self) -> dict[str, Source]:
         log = self._log
         if self._applications:
-            log.lossy.add("protocol")
+            is_named = log.first(self._applications.values()).codes != NULL
+            if any((column.codes[is_named] != NULL).any() for column in log.read("protocol", ip_protocol)):
+                log.lossy.add("protocol")
             stated = [log.mapping["protocol"]] if "protocol" in log.fields else []
             log.mapping["protocol"] = " or ".join([*self._applications, *stated])
         sources: dict[str, Source] = {
@@ -67,7 +69,7 @@ class Labels:
         errors = [
             by_value(column, lambda name: name if name.startswith(events.ICMP) else None) for column in named
         ]
-        return log.first([*self._applications.values(), *above_ip, *errors, *told, *named])
+        return log.first([*above_ip, *self._applications.values(), *errors, *told, *named])
 
     def _protocol(self, table: Table) -> Column:
         stated = self._stated_protocol

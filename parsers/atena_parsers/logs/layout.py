@@ -9,23 +9,17 @@ from itertools import islice
 from statistics import median
 
 from atena_parsers.errors import AtenaError
-from atena_parsers.logs import looks
-from atena_parsers.logs.aliases import is_alias
+from atena_parsers.logs import cloudwatch, looks
+from atena_parsers.logs.aliases import is_alias, is_wireshark_field
 from atena_parsers.logs.content import Content, with_line_feeds
 from atena_parsers.logs.limits import check_shape
 from atena_parsers.logs.records import unnamed
 
 _SAMPLE_BYTES = 128_000  # below the csv module's limit for one cell
 _SAMPLE_ROWS = 200
+_LONGEST_NAME = 8  # words
 _DELIMITERS = "\t;|,"  # the rarer in ordinary text, the earlier
 _NOT_A_TABLE = "unknown format: text that is not a table (CSV, TSV, JSON, Zeek, #Fields or key=value)"
-
-# CloudWatch hands out flow logs in the default format with no header, at times after a timestamp.
-_AWS_FIELDS = (
-    "version account-id interface-id srcaddr dstaddr srcport dstport protocol packets bytes start end "
-    "action log-status"
-)
-_AWS_ROW = re.compile(r"(\S+ )?\d \S+ eni-\S+( \S+){10} (OK|NODATA|SKIPDATA)")
 
 
 @dataclass(frozen=True)
@@ -118,19 +112,29 @@ def _top_row(rows: list[_Row], width: int) -> _Row:
 def _is_table(top: _Row, body: list[_Row], width: int, delimiter: str) -> bool:
     if top.aliases >= 3 and 2 * top.aliases > len(top.cells) * (delimiter == " "):
         return True
+    even = [row.cells for row in ([top] if top.is_data else []) + body if len(row.cells) == width]
+    has_values = any(
+        any(column) and all(looks.is_value(cell) for cell in column if cell)
+        for column in zip(*even, strict=True)
+    )
     if width == 1 or delimiter == " ":
         # Any text splits at spaces, so only a column of values tells a table from prose.
-        even = [row.cells for row in ([top] if top.is_data else []) + body if len(row.cells) == width]
-        has_values = any(all(map(looks.is_value, column)) for column in zip(*even, strict=True))
         return has_values and len(even) >= 0.8 * len(body) and abs(len(top.cells) - width) <= (width > 1)
-    is_sentence = median(len(cell.split()) for cell in top.filled) > 4 or top.filled[-1][-1] in "!{"
-    even_rows = sum(len(row.cells) == width for row in body)
-    return not is_sentence and len(top.cells) > 1 and 2 * even_rows >= len(_wide(body))
+    if has_values:
+        return len(top.cells) > 1 and 3 * len(even) >= len(_wide(body))
+    return len(top.cells) > 1 and all(map(_is_name, top.filled)) and len(even) >= 0.7 * len(body)
+
+
+def _is_name(cell: str) -> bool:
+    """No part of a sentence or of a program."""
+    words = len(cell.split())
+    is_sentence = words > _LONGEST_NAME or (words > 1 and cell.endswith((".", "!")))
+    return not is_sentence and cell.count("(") == cell.count(")") and not re.search("[<>{}=]", cell)
 
 
 def _unwritten_names(row: _Row) -> list[str]:
-    if found := _AWS_ROW.fullmatch(" ".join(row.cells)):
-        return ["timestamp"] * bool(found[1]) + _AWS_FIELDS.split()
+    if found := cloudwatch.ROW.fullmatch(" ".join(row.cells)):
+        return ["timestamp"] * bool(found[1]) + cloudwatch.FIELDS.split()
     return [unnamed(position) for position in range(len(row.cells))]
 
 
@@ -139,6 +143,10 @@ def _fitted_names(header: _Row, body: list[_Row], width: int) -> list[str]:
     names = header.cells
     if len(names) > width and not any(names[width:]):
         return names[:width]
+    if "frame.time" in names:  # its comma widens every row
+        return names
+    if len(names) == width - 1 and [row.cells[0] for row in body[:2]] == ["1", "2"] and body[0].cells[-1]:
+        return names if any(map(is_wireshark_field, names)) else ["", *names]  # R's row numbers
     if len(names) < width and not any(any(row.cells[len(names) :]) for row in body):
         return names + [""] * (width - len(names))
     return names

@@ -8,6 +8,7 @@ from functools import partial
 from atena_parsers.errors import AtenaError
 from atena_parsers.logs import looks
 from atena_parsers.logs.aliases import ROLES, SIDE_WORDS, key
+from atena_parsers.logs.endpoints import SERVICES
 from atena_parsers.logs.fields import Field, quoted
 from atena_parsers.logs.protocols import is_protocol
 from atena_parsers.logs.records import unnamed
@@ -21,8 +22,8 @@ _ENDS = {f"{side}_{thing}": (side, thing) for thing in ("ip", "port", "mac") for
 _TRANSLATED = {"nat", "translated", "xlate", "post", "trans", "tran", "next", "gateway", "mask", "net"}
 
 
-def _is_moment(text: str) -> bool:
-    return looks.is_time(text) or looks.is_number(text)
+def _is_port(text: str) -> bool:
+    return looks.is_number(text) or text in SERVICES
 
 
 _END_LOOKS: dict[str, _Test] = {"ip": looks.is_host, "port": looks.is_port, "mac": looks.is_mac}
@@ -30,7 +31,8 @@ _LOOKS: dict[str, _Test] = {
     **{role: _END_LOOKS[thing] for role, (_, thing) in _ENDS.items()},
     **dict.fromkeys(("number", "stream", "length"), looks.matches(r"\d[\d.,\s]*(e[-+]?\d+| ?[KMG])?")),
     **dict.fromkeys(("protocol", "transport"), is_protocol),
-    "time": _is_moment,
+    **dict.fromkeys(("src_port", "dst_port"), _is_port),
+    "time": looks.matches(r".*\d.*"),
     "name": looks.is_host,
     "flags": looks.matches(r"[.UAPRSFCE]+|0x[0-9a-f]+|((SYN|ACK|FIN|RST|PSH|URG)\W*)+"),
     "state": looks.matches(r"S[0-3FH]|REJ|RST[OR]|RSTOS0|RSTRH|SHR|OTH"),
@@ -63,9 +65,11 @@ def choose_roles(fields: list[Field], chosen: Mapping[str, str]) -> Roles:
 
 
 def is_network(roles: Roles) -> bool:
-    has_pair = any({f"src_{thing}", f"dst_{thing}"} <= roles.keys() for thing in _END_LOOKS)
-    has_address = "src_ip" in roles or "dst_ip" in roles
-    return has_pair or (has_address and "dst_port" in roles)
+    """Names alone do not tell: letters have addresses, and ships have ports."""
+    seen = {role for role in _ENDS.keys() & roles.keys() if roles[role][0].looks(_LOOKS[role])}
+    has_pair = any({f"src_{thing}", f"dst_{thing}"} <= seen for thing in _END_LOOKS)
+    has_service = "dst_port" in seen and bool({"src_ip", "dst_ip", "protocol"} & roles.keys())
+    return has_pair or has_service or {"src_ip", "dst_ip", "protocol"} <= roles.keys()
 
 
 def _given(fields: list[Field], chosen: Mapping[str, str]) -> Roles:
@@ -142,7 +146,7 @@ def _guess(roles: Roles, fields: list[Field], settled: set[str]) -> None:
         if is_unnamed or ports or unused(_is_protocol_name):
             for role, found in zip(_ENDS, [*ends[:2], *ports], strict=False):
                 offer(role, [found].copy)
-    if is_network(roles):
+    if is_network({role: found for role, found in roles.items() if found}):
         offer("time", lambda: unused(looks.is_time) or unused(looks.matches(r"1\d{9}(\d{3}|\.\d+)?")))
         offer("protocol", lambda: unused(_is_protocol_name))
 

@@ -7,6 +7,7 @@ from atena_parsers.logs.aliases import is_wireshark_field
 from atena_parsers.logs.layout import Layout
 
 _ADDRESSES = ("ip.src", "ip.dst")
+_DATES = ("frame.time", "frame.time_utc")  # Jan 31, 2024
 
 
 def single_spaced(data: bytes) -> bytes:
@@ -18,10 +19,17 @@ def single_spaced(data: bytes) -> bytes:
 
 
 def regrouped(data: bytes, layout: Layout, malformed: list[str]) -> bytes:
-    """The text with quotes around cells that tshark left split, or the same object if there are none."""
-    if not any(map(is_wireshark_field, layout.names)):
-        return data
-    mended = {row.encode(): line for row in malformed if (line := _regrouped(row, layout))}
+    """The text with the malformed rows that have one sure reading put right, or the same object."""
+    mended = {}
+    if layout.delimiter == "," and any(map(is_wireshark_field, layout.names)):
+        mended = {row.encode(): line for row in malformed if (line := _regrouped(row, layout))}
+    if layout.delimiter == "\t" and layout.header and b"\t\n" not in data:
+        # An editor has trimmed the tabs before empty cells. A last line with no end was cut short instead.
+        tabs = {row.encode(): len(layout.names) - 1 - row.count("\t") for row in malformed if "\t" in row}
+        short = {
+            row: row + b"\t" * count for row, count in tabs.items() if count > 0 and not data.endswith(row)
+        }
+        mended |= short if len(short) > 1 else {}
     return b"\n".join(mended.get(line, line) for line in data.split(b"\n")) if mended else data
 
 
@@ -60,7 +68,7 @@ def _regrouped(row: str, layout: Layout) -> bytes | None:
     names = [name.lower() for name in layout.names]
     cells = row.split(layout.delimiter)
     for headers in (2, 1):
-        spans = [headers if name.startswith("ip.") else 1 for name in names]
+        spans = [headers if name.startswith("ip.") else 1 + (name in _DATES) for name in names]
         if "_ws.col.info" in names:
             spans[names.index("_ws.col.info")] += max(0, len(cells) - sum(spans))
         if sum(spans) != len(cells) or len(cells) == len(names) or row.startswith('"'):

@@ -4,13 +4,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
+from itertools import islice
 
 import pyarrow as pa
 
 from atena_parsers.logs.limits import check_shape
+from atena_parsers.logs.sparse import is_packed, packed, unpacked
 
 NULL_TEXTS = ("", "-", "(empty)")
 LISTED_LINES = 10
+_BATCH_ROWS = 2_000
 
 
 class Comma(Enum):
@@ -26,7 +29,7 @@ class Comma(Enum):
 @dataclass(frozen=True)
 class Records:
     size: int
-    columns: Mapping[str, pa.ChunkedArray]  # text, numbers, booleans or times; nothing nested
+    columns: Mapping[str, pa.ChunkedArray]  # text, numbers or booleans; packed if sparse
     format: str
     warnings: tuple[str, ...] = ()
     comma: Comma = Comma.LIST
@@ -59,23 +62,19 @@ def skipped(lines: Sequence[int], count: int, cause: str) -> tuple[str, ...]:
 
 def records_of_rows(rows: Iterable[Mapping[str, str | None]], format: str) -> Records:
     """Records of rows that each name their own cells."""
-    cells: dict[str, list[str | None]] = {}
-    size = 0
-    for size, row in enumerate(rows, 1):
-        for name, text in row.items():
-            if name not in cells:
-                check_shape(size, len(cells) + 1)
-                cells[name] = []
-            column = cells[name]
-            if len(column) < size - 1:
-                column.extend([None] * (size - 1 - len(column)))
-            column.append(text)
-    check_shape(size, len(cells))
-    columns = {
-        name: pa.chunked_array([text_array(column), pa.nulls(size - len(column), pa.string())])
-        for name, column in cells.items()
-    }
-    return Records(size, columns, format)
+    remaining = iter(rows)
+    parts = []
+    while batch := list(islice(remaining, _BATCH_ROWS)):
+        cells: dict[str, list[str | None]] = {}
+        for place, row in enumerate(batch):
+            for name, text in row.items():
+                if name not in cells:
+                    check_shape(0, len(cells) + 1)
+                    cells[name] = [None] * len(batch)
+                cells[name][place] = text
+        columns = {name: packed(pa.chunked_array([text_array(texts)])) for name, texts in cells.items()}
+        parts.append(Records(len(batch), columns, format))
+    return concatenated(parts) if parts else Records(0, {}, format)
 
 
 def text_array(texts: Sequence[str | None]) -> pa.Array:
@@ -96,13 +95,15 @@ def concatenated(parts: Sequence[Records]) -> Records:
     nulls = cache(lambda type: pa.nulls(longest, type))  # shared, so that a rare column costs no memory
     columns = {}
     for name in names:
-        type = common_type(part.columns[name] for part in parts if name in part.columns)
+        stored = {place: part.columns[name] for place, part in enumerate(parts) if name in part.columns}
+        pieces = {place: unpacked(cells) for place, cells in stored.items()}
+        type = common_type(pieces.values())
         chunks: list[pa.Array] = []
-        for part in parts:
-            cells = part.columns.get(name)
-            is_empty = cells is None or cells.null_count == part.size
-            chunks += [nulls(type)[: part.size]] if is_empty else part.columns[name].cast(type).chunks
-        columns[name] = pa.chunked_array(chunks, type)
+        for place, part in enumerate(parts):
+            is_empty = place not in pieces or pieces[place].null_count == part.size
+            chunks += [nulls(type)[: part.size]] if is_empty else pieces[place].cast(type).chunks
+        cells = pa.chunked_array(chunks, type)
+        columns[name] = packed(cells) if all(map(is_packed, stored.values())) else cells
     return Records(
         size,
         columns,

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from atena_parsers.derived import network_table
 from atena_parsers.errors import AtenaError
+from atena_parsers.logs import cloudwatch
 from atena_parsers.logs.aliases import is_wireshark_field, key
 from atena_parsers.logs.clues import Clues
 from atena_parsers.logs.columns import own_columns, with_settled_comma
@@ -19,17 +20,15 @@ from atena_parsers.logs.records import Records
 from atena_parsers.table import Provenance, Source, Table
 from atena_parsers.text import printable
 
-_CICFLOWMETER = {"flowduration", "flowiatmean"}  # it writes the day first
-
 
 def build_table(name: str, records: Records, options: LogOptions) -> Table:
     if options.date_order not in (None, "dmy", "mdy"):
         raise AtenaError(f"the date order must be dmy or mdy, not {options.date_order!r}")
     if not records.columns:
         raise AtenaError(f"{printable(name)} has no columns")
-    fields = with_settled_comma([Field(*column, records.comma) for column in records.columns.items()])
-    is_day_first = {key(field.name) for field in fields} >= _CICFLOWMETER
-    order = options.date_order or ("dmy" if is_day_first else None)
+    fields = [Field(*column, records.comma) for column in records.columns.items()]
+    fields = with_settled_comma([*fields, *cloudwatch.flow_fields(fields)])
+    order = options.date_order or ("dmy" if _is_cicflowmeter(fields) else None)
     roles = choose_roles(fields, options.mapping)
     provenance = Provenance(name, records.format, records.warnings)
     if not is_network(roles) and not any(options.mapping.values()):
@@ -46,6 +45,12 @@ def build_table(name: str, records: Records, options: LogOptions) -> Table:
         mapping=tuple((role, log.mapping[role]) for role in SETTABLE if role in log.mapping),
     )
     return network_table(records.size, sources | own, list(own), provenance)
+
+
+def _is_cicflowmeter(fields: list[Field]) -> bool:
+    """It writes the day first."""
+    keys = [key(field.name) for field in fields]
+    return "flowduration" in keys and any("fwd" in name or "flowiat" in name for name in keys)
 
 
 def _attributes(log: MappedLog, records: Records, order: DateOrder | None) -> dict[str, Source]:
