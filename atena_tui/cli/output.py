@@ -35,10 +35,11 @@ class Output:
         """Refuse at once what would fail after the input has been read."""
         from atena_tui.export.catalog import EXPORTS, WouldOverwriteError, check_destination, find_export
 
+        path = None if path == Path("-") else path
         by_suffix = {export.suffix: export.key for export in EXPORTS if export.key in forms}
         form = form or (by_suffix.get(path.suffix.lower()) if path else None)
         if form not in by_suffix.values():
-            raise AtenaError(f"to write {path}, give --format {'|'.join(by_suffix.values())}")
+            raise AtenaError(f"to write {path or 'to a pipe'}, give --format {'|'.join(by_suffix.values())}")
         export = find_export(str(form))
         if path is None and export.is_binary and sys.stdout.isatty():
             raise AtenaError(f"{form} is not text; give -o FILE, or pipe the output")

@@ -106,6 +106,9 @@ def _reopened(path: Path, request: Request) -> "Subject":
         raise AtenaError(f"{error}; if the input has moved, name it after the session") from None
     if sorted(file.sha256 for file in inputs) != sorted(file.sha256 for file in saved.inputs):
         raise AtenaError(f"{path} was saved from other bytes than those now in {', '.join(files)}")
+    if len(inputs) == len(files):  # rows, and so marks, depend on the order
+        paths = {file.sha256: file.path for file in inputs}
+        files = tuple(paths[file.sha256] for file in saved.inputs)
     date_order = cast(DateOrder | None, saved.date_order)
     request = replace(request, files=files, mapping=saved.mapping, date_order=date_order)
     agent, names = find_agent(request.agent or saved.agent), Known.load(request.known).names

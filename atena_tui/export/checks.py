@@ -28,10 +28,6 @@ class Check:
     values: tuple[Any, ...] = ()
 
 
-def ends(table: Table, attr: str) -> tuple[str, ...]:
-    return table.either_end.get(attr, (attr,))
-
-
 def check_of(table: Table, condition: Filter) -> Check:
     """What one end must pass, negation aside. Where no operator says it, the table's matching values do."""
     if condition.term is None:

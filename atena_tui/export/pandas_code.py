@@ -9,10 +9,11 @@ import pyarrow as pa
 
 from atena_models.engine.conditions import AllOf, AnyOf, Condition, Not
 from atena_models.engine.display import Display
+from atena_models.engine.display_filter.comparisons import ends
 from atena_models.engine.operations import Filter
 from atena_parsers.column import Kind
 from atena_parsers.table import Table
-from atena_tui.export.checks import Check, check_of, derived_columns, ends, inexactness, joined
+from atena_tui.export.checks import Check, check_of, derived_columns, inexactness, joined
 from atena_tui.export.subject import Statement, Subject
 
 _ORDERINGS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge"}

@@ -3,6 +3,7 @@
 Blocks hold raw text from the input. Escaping it is the setter's job.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -24,6 +25,13 @@ from atena_tui.export.tables import clipped
 TIMELINE_BINS = 64
 _SHOWN_ROWS, _SHOWN_GROUPS = 5, 8
 _LONGEST_SENTENCE = 2000
+# A report travels further than the capture, and nobody chose the rows that it quotes.
+_CREDENTIAL = re.compile(
+    r"((?:^|: )(?:PASS|AUTH \S+|\S+ LOGIN \S+) )\S.*"
+    r"|(^C: )(?!STARTTLS$)[a-z0-9+/]{6,}={0,2}$"  # a line of SASL
+    r"|((?:pass|passwd|password|pwd|secret|token|api_?key|community)=)[^&\s]+",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -138,9 +146,16 @@ def _timeline(exploration: Exploration, findings: Sequence[Finding]) -> Iterator
         yield Grid(("From", "To", "What"), moments, [False] * 3)
 
 
+def _without_credentials(text: str) -> str:
+    return _CREDENTIAL.sub(lambda found: f"{found[found.lastindex or 0]}(hidden)", text)
+
+
 def _grid(sheet: Sheet, most: int) -> Grid:
     columns = [sheet.column(name, 0, most) for name in sheet.columns]
-    cells = [[clipped(text or "") for text in column.texts().to_pylist()] for column in columns]
+    cells = [
+        [clipped(_without_credentials(text or "")) for text in column.texts().to_pylist()]
+        for column in columns
+    ]
     numeric = [column.kind is Kind.NUMBER for column in columns]
     return Grid(list(map(clipped, sheet.columns)), list(zip(*cells, strict=True)), numeric)
 

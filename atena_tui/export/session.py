@@ -44,7 +44,10 @@ def step_record(step: Step) -> dict[str, Any]:
 def finding_record(exploration: Exploration, finding: Finding) -> dict[str, Any]:
     record = {name: value for name, value in vars(finding).items() if name != "conditions"}
     found = filter_of(exploration, finding)
-    return record | {"wireshark": found and found.text, "wireshark_exact": bool(found and found.exact)}
+    return record | {
+        "wireshark": (found and found.text) or None,
+        "wireshark_exact": bool(found and found.exact),
+    }
 
 
 def preview(display: Display) -> Sheet:

@@ -10,13 +10,14 @@ import pyarrow as pa
 
 from atena_models.engine.conditions import AllOf, AnyOf, Condition, Not
 from atena_models.engine.display import Display
+from atena_models.engine.display_filter.comparisons import ends
 from atena_models.engine.operations import Filter
 from atena_models.engine.sheet import Sheet
 from atena_parsers.column import Column, Kind
 from atena_parsers.errors import AtenaError
 from atena_parsers.table import Table
 from atena_parsers.text import printable
-from atena_tui.export.checks import Check, check_of, ends, inexactness, joined
+from atena_tui.export.checks import Check, check_of, inexactness, joined
 from atena_tui.export.subject import Statement
 
 TABLE = "traffic"

@@ -46,7 +46,9 @@ class WiresharkFilter(Statement):
         """One line for a person to read."""
         if self.exact and len(self.text) <= _SHORT:
             return self.text
-        return f"{self.gist}  (approximate)" if self.gist else "(too long to print; export it)"
+        if self.gist:
+            return f"{self.gist}  (approximate)"
+        return "(too long to print; it is in --json)" if self.exact else "(no equivalent)"
 
 
 @dataclass(frozen=True)
@@ -113,7 +115,7 @@ class _Translation:
 
     def _approximate(self, note: str) -> WiresharkFilter:
         gist = self._gist()
-        return WiresharkFilter(gist or "frame", False, note, gist)
+        return WiresharkFilter(gist, False, note if gist else "No exact equivalent, nor a near one.", gist)
 
     def _gist(self) -> str:
         return both(self._narrowed(self._draft(from_headers=False)))

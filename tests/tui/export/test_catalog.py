@@ -73,7 +73,7 @@ def run(capsys):
 
 def test_query_exports_by_format_or_suffix(run, capture, tmp_path):
     query = "query", capture, "-e", "filter src_ip == 10.0.0.2"
-    assert run(*query, "--format", "wireshark") == ("ip.src == 10.0.0.2\n", "")
+    assert run(*query, "--format", "wireshark", "-o", "-") == ("ip.src == 10.0.0.2\n", "")
     assert (
         "this file only" in run("query", capture, "-e", "filter info contains e", "--format", "wireshark").err
     )

@@ -17,6 +17,7 @@ from atena_tui.export.catalog import find_export
 from atena_tui.export.findings import indicators
 from atena_tui.export.markdown import inline
 from atena_tui.export.session import session_record, write_findings, write_heading
+from tests.parsers.captures.craft import Connection, pcap
 from tests.tui.export.subjects import GUESSING, HOSTILE, NOTABLE, subject_of, write_records
 
 MARKDOWN = MarkdownIt("gfm-like")
@@ -118,6 +119,23 @@ def test_any_text_survives_markdown(text):
     page = Page(MARKDOWN.renderInline(inline(text)))
     assert page.tags <= {"code"}
     assert page.text == text.strip()
+
+
+def test_quoted_rows_give_away_no_password(tmp_path):
+    ftp, mail, web = Connection(21), Connection(25), Connection(80)
+    frames = [
+        ftp.client(b"PASS hunter2\r\n"),
+        mail.client(b"AUTH PLAIN hunter2\r\n"),
+        mail.client(b"hunter2=\r\n"),
+        web.client(b"GET /in?user=bob&password=hunter2 HTTP/1.1\r\n\r\n"),
+    ]
+    (path := tmp_path / "logins.pcap").write_bytes(pcap(frames))
+    subject = subject_of(path, "where tcp", findings=())
+    assert exported(subject, "csv").count("hunter2") == 4
+    text = exported(subject, "html")
+    assert "hunter2" not in text
+    assert text.count("(hidden)") == 4
+    assert "user=bob" in text
 
 
 def test_the_page_draws_its_charts_and_loads_nothing(subject):

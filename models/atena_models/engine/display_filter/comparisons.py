@@ -69,14 +69,14 @@ def compared(table: Table, attr: str, test: Test, spelling: Spelling = as_typed)
     if test.relation in ("===", "!=="):
         differing = [
             AllOf((Filter(end, "!=", None), _checked(table, end, "!=", value, spelling)))
-            for end in _ends(table, attr)
+            for end in ends(table, attr)
         ]
         return any_of(*differing) if test.relation == "!==" else AllOf((present, Not(any_of(*differing))))
     condition = _checked(table, attr, test.relation, value, spelling)
     return AllOf((present, condition)) if test.relation == "!=" else condition
 
 
-def _ends(table: Table, attr: str) -> tuple[str, ...]:
+def ends(table: Table, attr: str) -> tuple[str, ...]:
     return table.either_end.get(attr, (attr,))
 
 
@@ -85,7 +85,7 @@ def _checked(table: Table, attr: str, cmp: str, value: Token, spelling: Spelling
     term = spelling(value)
     try:
         condition = canonical(table, Filter(attr, cmp, term))
-        matching(table.column_at(_ends(table, attr)[0], np.arange(0)).compacted().dictionary, condition)
+        matching(table.column_at(ends(table, attr)[0], np.arange(0)).compacted().dictionary, condition)
     except AtenaError as error:
         raise value.error(str(error)) from None
     return condition
@@ -99,7 +99,7 @@ def _member(table: Table, attr: str, test: Test, spelling: Spelling) -> Conditio
     for low, high in test.ranges:
         parts += [
             AllOf((_checked(table, end, ">=", low, spelling), _checked(table, end, "<=", high, spelling)))
-            for end in _ends(table, attr)
+            for end in ends(table, attr)
         ]
     return any_of(*parts)
 
