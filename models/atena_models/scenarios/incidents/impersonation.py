@@ -30,21 +30,26 @@ def arp_spoofing(plot: Plot) -> None:
     plot.actors += [attacker.mac.hex(":")]
     plot.targets += [*victims, gateway]
     intercepts = plot.budget.total > 30 and dice.chance(0.65)
-    _before_poisoning(plot, victims)
+    # The attacker's own address may be out of sight, or the gateway's own claim, but not both.
+    looks_up, gateway_speaks = dice.pick(
+        (True, True), (True, True), (True, False), (True, False), (False, True)
+    )
+    _before_poisoning(plot, victims, gateway_speaks)
 
-    if dice.chance(0.8):  # otherwise the attacker's own address is not in sight
+    if looks_up:
         plot.phase("look-up")
         plot.actors.append(attacker)
         for host in (gateway, *victims):
             arp(attacker, site.broadcast, plot.start, asks=host.address)
-            arp(host, attacker, plot.start)
+            if gateway_speaks or host is not gateway:
+                arp(host, attacker, plot.start)
     plot.phase("poisoning")
-    both_ways, style = dice.chance(0.7), dice.pick("reply", "reply", "reply", "request")
+    both_ways, style = dice.chance(0.55), dice.pick("reply", "reply", "reply", "request")
     period = dice.pick(0.1, 0.5, 1, 2, 2, 10)
     rounds = (
         plot.budget.left * (dice.scale(0.005, 0.5) if intercepts else 1) / (len(victims) * (1 + both_ways))
     )
-    rounds = max(2 if intercepts else 5, int(min(rounds, plot.span / period)))
+    rounds = max(1 if intercepts else 5, int(min(rounds, plot.span / period)))
     first = plot.start + dice.scale(0.05, 2)
     for at in site.beats(first, period, rounds, 0.01).tolist():
         for victim in victims:
@@ -65,10 +70,10 @@ def arp_spoofing(plot: Plot) -> None:
         _browse(plot, victims, first + 0.1, max(at, first + plot.span / 3), traffic)
 
 
-def _before_poisoning(plot: Plot, victims: list[Host]) -> None:
+def _before_poisoning(plot: Plot, victims: list[Host], gateway_speaks: bool) -> None:
     plot.aside()
     site = plot.site
-    for victim in victims:
+    for victim in victims if gateway_speaks else ():
         arp(victim, site.broadcast, site.start, asks=site.gateway.address)
         arp(site.gateway, victim, site.start)
     before = replace(site.scope, end=plot.start)
@@ -81,6 +86,10 @@ def _before_poisoning(plot: Plot, victims: list[Host]) -> None:
 def _browse(plot: Plot, victims: list[Host], start: float, end: float, budget: Budget) -> None:
     dice, site = plot.dice, plot.site
     Tcp(victims[0], site.service().host, 443, start).open().close()
+    if victims[0].index % 2:  # a browser that looks up every link on a page, at the provider's resolver
+        resolver = site.remote(victims[0])
+        for at in sorted(dice.uniform(start, end) for _ in range(dice.count(1, 1 + budget.total // 4))):
+            query(site, victims[0], at, site.service().name, dns.A, server=resolver)
     for _ in range(budget.total // 5):
         if budget:
             visit(site, dice.pick(*victims), site.service(), dice.uniform(start, end), budget)

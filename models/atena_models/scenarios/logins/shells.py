@@ -30,12 +30,23 @@ def ftp(site: Site, flow: Tcp, attempts: Sequence[Attempt]) -> Use:
 
 def ftp_transfer(site: Site, control: Tcp, packets: int, uploads: bool) -> None:
     port = site.dice.between(49152, 65000)
-    say(control, "EPSV", f"229 Entering Extended Passive Mode (|||{port}|)")
-    data = Tcp(control.client, control.server, port, control.time).open()
+    is_active = control.client_port % 3 == 0  # then the server opens each data connection
+    if is_active:
+        say(
+            control,
+            f"EPRT |{1 + control.client.is_v6}|{control.client}|{port}|",
+            "200 EPRT command successful.",
+        )
+        source_port = 20 if control.port == 21 else None
+        data = Tcp(control.server, control.client, port, control.time, source_port).open()
+    else:
+        say(control, "EPSV", f"229 Entering Extended Passive Mode (|||{port}|)")
+        data = Tcp(control.client, control.server, port, control.time).open()
     name = f"{site.names.word()}.{site.dice.pick('zip', 'csv', 'tar.gz', 'pdf', '7z')}"
     say(control, f"{'STOR' if uploads else 'RETR'} {name}", "150 Opening BINARY mode data connection.")
     data.time = max(data.time, control.time)
-    control.time = data.send(not uploads, b"", bytes_for(data, packets)).finish(not uploads).time
+    is_reply = uploads == is_active
+    control.time = data.send(is_reply, b"", bytes_for(data, packets)).finish(is_reply).time
     control.answer(b"226 Transfer complete.\r\n")
 
 
