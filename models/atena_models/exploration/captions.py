@@ -15,7 +15,8 @@ from atena_parsers.column import NULL, Column
 from atena_parsers.text import printable
 
 STORY_SHARE = 0.6  # of a display's rows, for one story to stand for them
-NOTABLE_BITS = 0.05
+NOTABLE_EXCESS = 0.05
+RARE_SHARE = 0.01
 
 
 def caption(display: Display, operation: Operation | None = None, names: Names | None = None) -> str:
@@ -45,8 +46,10 @@ def _of_sets(sets: tuple[Itemset, ...]) -> str:
 def _of_groups(display: Display, groups: Groups, names: Names) -> str:
     keys = display.grouping.keys
 
+    everything = [groups.table.column(key) for key in keys]
+    columns = [column for column in everything if (column.codes != column.codes[0]).any()] or everything
+
     def label(group: int) -> str:
-        columns = (groups.table.column(key) for key in keys)
         return " / ".join(phrases.value(c.dictionary.text(c.codes[group]), names) for c in columns)
 
     opening = f"{rows_of(display.selection)} in {counted(len(groups), 'group')} by {' and '.join(keys)}"
@@ -60,6 +63,10 @@ def _of_groups(display: Display, groups: Groups, names: Names) -> str:
         return f"{opening}, with {groups.sizes[0]:,} each"
     largest = np.argsort(-groups.sizes, kind="stable")[:3]
     shares = ", ".join(f"{label(group)} {share(groups.sizes[group], len(display))}" for group in largest)
+    rarest = int(groups.sizes.argmin())
+    size = int(groups.sizes[rarest])
+    if len(groups) > len(largest) and size < RARE_SHARE * len(display) and (groups.sizes == size).sum() <= 2:
+        shares += f"; as few as {size:,} for {label(rarest)}"
     return f"{opening}: {shares}"
 
 
@@ -89,12 +96,17 @@ def _of_rows(selection: Selection) -> str:
         return f"{rows_of(selection)} and {counted(len(selection.table.shown), 'column')}"
     opening = f"{rows_of(selection)}, {share(len(selection), len(selection.whole))} of all"
     filtered = {condition.attr for condition in selection.conditions if isinstance(condition, Filter)}
-    unusual = {attr: bits for attr, bits in divergences(selection).items() if attr not in filtered}
-    attr = max(unusual, key=lambda name: unusual[name], default=None)
-    if attr is None or unusual[attr] < NOTABLE_BITS:
-        return opening
+    excess, words = max(
+        (_excess(selection, a) for a in divergences(selection) if a not in filtered), default=(0, "")
+    )
+    return f"{opening}; {words}" if excess >= NOTABLE_EXCESS else opening
+
+
+def _excess(selection: Selection, attr: str) -> tuple[float, str]:
+    """The value whose share here most exceeds its share of the whole."""
     here, overall = (selection.table.column_at(attr, s.rows) for s in (selection, selection.whole))
-    code = int((here.counts / len(here) - overall.counts / len(overall)).argmax())
+    excesses = here.counts / len(here) - overall.counts / len(overall)
+    code = int(excesses.argmax())
     text = "empty" if code == NULL else phrases.value(here.dictionary.text(code), {})
     shares = share(here.counts[code], len(here)), share(overall.counts[code], len(overall))
-    return f"{opening}; {attr} is {text} in {shares[0]} of them, against {shares[1]} overall"
+    return float(excesses[code]), f"{attr} is {text} in {shares[0]} of them, against {shares[1]} overall"

@@ -16,9 +16,11 @@ def _rules_for(operation: type, is_network: bool) -> tuple[Rule, ...]:
 
 
 def votes(session: Session, move: Move) -> tuple[Rule, ...]:
-    """The rules that do not abstain."""
+    """The rules that do not abstain. None speaks for a cluttered display."""
     context = Context(session, move)
-    return tuple(r for r in _rules_for(type(move.operation), session.table.is_network) if r.holds(context))
+    rules = _rules_for(type(move.operation), session.table.is_network)
+    is_cluttered = context.is_cluttered
+    return tuple(rule for rule in rules if not (rule.verdict and is_cluttered) and rule.holds(context))
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from functools import partial
 
 from atena_models.engine.operations import ORDERINGS, Filter, Group
 from atena_models.rewards.rules import AGAINST, FOR, READABLE_GROUPS, TINY_ROWS, Context, rule
+from atena_parsers import events
 
 network_rule = partial(rule, network_only=True)
 
@@ -12,13 +13,14 @@ SERVICES = {"protocol", "transport", "event", "outcome", "name", "domain", "dst_
 PORTS = {"src_port", "dst_port", "port", "service_port"}
 MACS = {"src_mac", "dst_mac", "mac"}
 LABELLING_NUMBERS = {"number", "stream", *PORTS}
+DIRECTED = {"src_ip", "dst_ip", "src_mac", "dst_mac", "src_net", "dst_net"}
 FIRST_EPHEMERAL_PORT = 32768
 
 
 @network_rule(FOR, "asks who talks, or over what", Group)
 def groups_by_who_or_what(c: Context) -> bool:
     is_plain = c.of is None and c.groups > c.groups_before and len(c.after.grouping.keys) <= 2
-    return is_plain and c.attr in HOSTS | SERVICES
+    return is_plain and c.attr in (HOSTS | SERVICES) - {"outcome"}
 
 
 @network_rule(FOR, "asks what one host or service did", Group)
@@ -61,6 +63,16 @@ def isolates_who_or_what(c: Context) -> bool:
     return is_lead and len(c.after) >= TINY_ROWS and c.kept < 0.97
 
 
+@network_rule(AGAINST, "keeps one direction of the same exchange", Filter)
+def picks_a_direction(c: Context) -> bool:
+    return c.attr in DIRECTED and bool(c.pinned & (HOSTS | MACS)) and c.kept > 0.2
+
+
+@network_rule(FOR, "looks at what got through", Filter)
+def keeps_accepted(c: Context) -> bool:
+    return c.term == events.ACCEPTED and c.cmp == "==" and c.kept < 0.5
+
+
 @network_rule(FOR, "searches the packet summaries", Filter)
 def searches_info(c: Context) -> bool:
     return c.attr == "info" and c.cmp == "contains" and len(c.after) >= TINY_ROWS and c.kept < 0.9
@@ -68,8 +80,7 @@ def searches_info(c: Context) -> bool:
 
 @network_rule(AGAINST, "filters on a short-lived client port", Filter)
 def filters_on_ephemeral_port(c: Context) -> bool:
-    term = getattr(c.operation, "term", None) or ""
-    return c.attr in PORTS - {"service_port"} and term.isdecimal() and int(term) >= FIRST_EPHEMERAL_PORT
+    return c.attr in PORTS - {"service_port"} and c.term.isdecimal() and int(c.term) >= FIRST_EPHEMERAL_PORT
 
 
 @network_rule(AGAINST, "compares serial numbers or ports by size", Filter)

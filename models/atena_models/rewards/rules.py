@@ -14,6 +14,7 @@ from atena_parsers.column import Kind
 FOR, AGAINST = True, False
 READABLE_GROUPS = 40
 TINY_ROWS = 5
+SURVEY_LOOKS = 3  # groupings that it takes to get to know a table
 NARROWING = (Filter, Where, Open)
 
 
@@ -28,6 +29,7 @@ class Context:
         self.previous: Operation | None = session.moves[-1].operation if session.moves else None
         self.attr: str = getattr(move.operation, "attr", "")
         self.cmp: str = getattr(move.operation, "cmp", "")
+        self.term: str = getattr(move.operation, "term", None) or ""
         self.of: str | None = getattr(move.operation, "of", None)
         self.agg: str = getattr(move.operation, "agg", "")
         self.kept = len(self.after) / max(len(self.before), 1)
@@ -49,6 +51,17 @@ class Context:
     def pinned(self) -> set[str]:
         """The attributes that a filter on the way here has fixed."""
         return {op.attr for op in self.path if isinstance(op, Filter) and op.cmp == "=="}
+
+    @property
+    def is_cluttered(self) -> bool:
+        """Too much is stacked up to take in at a glance."""
+        is_deep = len(self.after.grouping.keys) > 2 or len(self.after.selection.own_conditions) > 2
+        return is_deep and isinstance(self.operation, Filter | Where | Group)
+
+    @property
+    def looks(self) -> int:
+        """The groupings so far."""
+        return sum(isinstance(node.operation, Group) for node in self.session.nodes)
 
     def is_identifier(self, attr: str) -> bool:
         return spread(self.before.selection.whole, attr).is_unique
@@ -78,7 +91,7 @@ def rule(verdict: bool, reason: str, *operations: type, network_only: bool = Fal
 
 @rule(FOR, "starts with an overview", Group)
 def overview(c: Context) -> bool:
-    return not c.path and 1 < c.groups <= READABLE_GROUPS and len(c.session.moves) < 4
+    return not c.path and 1 < c.groups <= READABLE_GROUPS and c.looks < SURVEY_LOOKS + 1
 
 
 @rule(FOR, "gives a readable number of groups", Group)
@@ -94,6 +107,17 @@ def inspects_selection(c: Context) -> bool:
 @rule(AGAINST, "groups on more than three attributes", Group)
 def too_many_keys(c: Context) -> bool:
     return len(c.after.grouping.keys) > 3
+
+
+@rule(AGAINST, "stacks up more than can be read at a glance", Filter, Where, Group)
+def clutters(c: Context) -> bool:
+    return c.is_cluttered
+
+
+@rule(AGAINST, "stacks a key that was already seen on these rows", Group)
+def stacks_known_key(c: Context) -> bool:
+    seen = (node.display for node in c.session.nodes if node.display.selection is c.before.selection)
+    return bool(c.before.grouping) and any(c.attr in display.grouping.keys for display in seen)
 
 
 @rule(AGAINST, "gives too many groups to read", Group)
@@ -161,6 +185,11 @@ def removes_little(c: Context) -> bool:
     return c.kept > (0.8 if c.cmp.startswith("!") else 0.97)
 
 
+@rule(AGAINST, "narrows a second time but keeps most rows", Filter)
+def shaves(c: Context) -> bool:
+    return bool(c.before.selection.own_conditions) and c.kept > 0.5
+
+
 @rule(AGAINST, "filters on an identifier", Filter)
 def filters_on_identifier(c: Context) -> bool:
     if "contains" in c.cmp:
@@ -184,6 +213,11 @@ def filters_blindly(c: Context) -> bool:
     return c.previous is None
 
 
+@rule(AGAINST, "drills into the bulk before a look around", Filter)
+def drills_early(c: Context) -> bool:
+    return c.previous is not None and c.looks < SURVEY_LOOKS and c.attr in c.before.grouping.keys
+
+
 @rule(AGAINST, "goes more than five operations deep", Filter, Where, Group)
 def too_deep(c: Context) -> bool:
     return len(c.path) >= 5
@@ -191,7 +225,12 @@ def too_deep(c: Context) -> bool:
 
 @rule(FOR, "backs out of a finished look", Back)
 def backs_out(c: Context) -> bool:
-    return isinstance(c.source.operation, Group) or bool(c.source.children) or bool(c.before.grouping)
+    return isinstance(c.source.operation, Group) or bool(c.source.children)
+
+
+@rule(FOR, "returns to the whole, to see another side of it", Back)
+def returns_to_whole(c: Context) -> bool:
+    return len(c.path) == 1 and (isinstance(c.source.operation, Group) or bool(c.source.children))
 
 
 @rule(FOR, "climbs out of a deep branch", Back)
@@ -201,5 +240,5 @@ def climbs_out(c: Context) -> bool:
 
 @rule(AGAINST, "drops a filter without a look at what it kept", Back)
 def abandons_filter(c: Context) -> bool:
-    unseen = isinstance(c.source.operation, NARROWING) and not (c.source.children or c.before.grouping)
+    unseen = isinstance(c.source.operation, NARROWING) and not c.source.children
     return unseen and len(c.before) > 4 * TINY_ROWS

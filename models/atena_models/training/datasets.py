@@ -16,8 +16,8 @@ def training_seeds(seed: int, count: int) -> range:
 
 
 def view_for(seed: int) -> str:
-    """Two scenarios in three are seen as packets; the others in turn as the poorer views of logs."""
-    return VIEWS[seed // 3 % len(VIEWS)] if seed % 3 == 0 else VIEWS[0]
+    """Most scenarios are seen as packets; the others in turn as the poorer views of logs."""
+    return VIEWS[max(seed % 11 - (11 - len(VIEWS)), 0)]
 
 
 def generated(seeds: Iterable[int], *, with_targets: bool = False) -> Iterator[Dataset]:

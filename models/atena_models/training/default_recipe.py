@@ -22,7 +22,19 @@ SCENARIOS_A_DATASET = 12  # the policy needs far fewer tables than the judge
 PLAIN_SHARE = 0.12
 OWN_SHARE = 0.25  # of the examples and episodes, when a team gives its own files
 ADAPTING_PACE = 0.2
-SIZE_CYCLE, LARGE_PACKETS = 60, 150_000
+LARGE_EVERY, LARGE_PACKETS = 150, 150_000
+QUIET_KINDS = (
+    *("exploit", "arp_spoofing", "beaconing") * 3,
+    *(
+        "redirect_chain",
+        "injection",
+        "password_guessing",
+        "lateral_movement",
+        "exfiltration",
+        "os_fingerprinting",
+    ),
+    *("name_poisoning", "rogue_dhcp", "icmp_tunnel", "dns_tunnel", "generated_domains"),
+)
 EXCERPTS = 2
 
 
@@ -31,9 +43,16 @@ def untrained_policy() -> ScoutPolicy:
 
 
 def labelled_tables(seed: int) -> list[Labelled]:
-    """One scenario, whole and in excerpts. A few are large, where even innocent hosts have great numbers."""
-    packets = {1: LARGE_PACKETS, 2: 300, 4: 600}.get(seed % SIZE_CYCLE)
-    whole, rng = Labelled.of(generate(seed, packets=packets), view_for(seed)), np.random.default_rng(seed)
+    """One scenario, whole and in excerpts."""
+    rng = np.random.default_rng(seed)
+    if seed % LARGE_EVERY == 0:  # where even innocent hosts have great numbers
+        scenario = generate(seed, packets=LARGE_PACKETS)
+    elif seed % 2:  # small, so cheap: more practice on what is hard to tell from everyday traffic
+        kinds = [str(rng.choice(QUIET_KINDS))] if rng.random() < 0.75 else []
+        scenario = generate(seed, kinds=kinds, packets=int(150 * 20 ** rng.random()))
+    else:
+        scenario = generate(seed)
+    whole = Labelled.of(scenario, view_for(seed))
     return [whole, *filter(None, (excerpt(whole, rng) for _ in range(EXCERPTS)))]
 
 
@@ -81,7 +100,7 @@ def _repeats(generated_count: int, own_count: int) -> int:
 DEFAULT = Recipe(
     "Finds the incident: ranks leads by predicted familiarity, walks through them, and gives findings.",
     Settings(steps=300_000, discount=0.93, learning_rate=2e-3, paper_actions_share=0.2),
-    Weights(familiarity=6.0, curiosity=0.1),
+    Weights(interestingness=0.5, diversity=0.5, familiarity=6.0, curiosity=0.1),
     scenarios=5000,
     prepare=_prepare,
 )

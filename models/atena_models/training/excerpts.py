@@ -9,7 +9,7 @@ from atena_parsers.column import Mask, Rows
 from atena_parsers.table import Table
 
 FEWEST_ROWS = 8
-SURVIVING_SHARE = 0.6  # an incident with less of its rows left is cut out altogether
+SURVIVING_SHARE = 0.4  # an incident with less of its rows left is cut out altogether
 
 
 @dataclass(frozen=True)
@@ -54,10 +54,11 @@ def _mask(size: int, row_sets: list[Rows]) -> Mask:
 
 
 def excerpt(whole: Labelled, rng: np.random.Generator) -> Labelled | None:
-    cuts = [_window, _around_a_row, _around_a_row]
+    cuts = [_window, _around_a_row, _around_a_row, _one_machine]
     if whole.truths:
         cuts += [_incident_alone, _quiet_parties, _quiet_parties, _from_the_incident_on]
-    return whole.only(cuts[rng.integers(len(cuts))](whole, rng))
+    masks = [cuts[rng.integers(len(cuts))](whole, rng) for _ in range(rng.integers(1, 3))]
+    return whole.only(np.asarray(np.all(masks, axis=0)))
 
 
 def _window(whole: Labelled, rng: np.random.Generator) -> Mask:
@@ -73,6 +74,15 @@ def _around_a_row(whole: Labelled, rng: np.random.Generator) -> Mask:
     shared = (["client"], ["server"], ["client", "server"], ["service_port"], ["client", "service_port"])
     columns = [whole.table.column(attr).codes for attr in shared[rng.integers(len(shared))]]
     return np.asarray(np.all([codes == codes[row] for codes in columns], axis=0))
+
+
+def _one_machine(whole: Labelled, rng: np.random.Generator) -> Mask:
+    """A capture made on one machine of a switched network: its own frames, and broadcasts."""
+    source, destination = whole.table.ends("mac")
+    mac = destination.codes[rng.choice(whole.truths[0].rows) if whole.truths else rng.integers(len(source))]
+    return np.asarray(
+        (source.codes == mac) | (destination.codes == mac) | destination.holds("ff:ff:ff:ff:ff:ff")
+    )
 
 
 def _incident_alone(whole: Labelled, rng: np.random.Generator) -> Mask:

@@ -21,30 +21,30 @@ SCENARIOS_A_SCRIPT = 6
 # Model-written. Braces stand for facts of the scenario that a script is played on: the commonest
 # protocol and sender, and the commonest client, server, protocol, port and event of its incident.
 SCRIPTS = (
-    "group protocol; filter protocol == {protocol}; group src_ip; filter src_ip == {client}; group dst_ip;"
-    "back; back; back; back; back; group src_ip",
-    "group src_ip; filter src_ip == {client}; group protocol; back; group dst_port; back; back; back;"
-    "group dst_ip; filter dst_ip == {server}",
-    "group protocol; back; group src_ip sum length; back; filter host == {client}; group event; back;"
-    "group server; group outcome",
-    "group protocol; filter protocol != {top_protocol}; filter protocol == {protocol}; group dst_ip; back;"
-    "back; back; back; group dst_port",
-    "group transport; filter client == {client}; group outcome; back; group service_port; back; back;"
-    "filter server == {server}; group client",
-    "group client distinct server; filter client == {client}; group outcome; back; group event; back; back;"
-    "back; group protocol sum length",
-    "group dst_ip; back; group protocol; back; filter info contains {event}; group src_ip; group dst_ip;"
-    "back; back; back",
-    "group src_mac; back; group protocol; filter dst_ip == {server}; group src_ip; back; back; back;"
-    "filter dst_port == {port}; group src_ip",
-    "group event; filter host == {client}; filter host == {server}; group outcome; back; back; back; back;"
-    "group server distinct client",
-    "group src_ip; filter src_ip != {top_sender}; back; back; group protocol; filter protocol == {protocol};"
-    "group dst_ip distinct src_ip; back; group event",
-    "group protocol; group outcome; back; filter service_port == {port}; group client;"
-    "filter client == {client}; back; back; back; back",
-    "group protocol; back; filter src_ip == {client}; group protocol; group dst_ip; back; back; back;"
-    "filter dst_ip == {client}; group protocol",
+    """group protocol; back; group src_ip; back; group dst_ip; filter dst_ip == {server}; group src_ip;
+    back; back; back""",
+    """group src_ip; group dst_ip; back; back; group protocol; filter protocol == {protocol}; group dst_port;
+    back; group src_ip""",
+    """group protocol; back; group src_ip sum length; back; filter host == {client}; group event; back;
+    group outcome; filter outcome == accepted; group service_port""",
+    """group transport; back; group src_ip; back; group protocol; filter protocol != {top_protocol};
+    group dst_ip; back; back; back""",
+    """group transport; filter client == {client}; group outcome; back; group service_port; back; back; back;
+    filter server == {server}; group client""",
+    """group client distinct server; back; filter client == {client}; group outcome;
+    filter outcome == accepted; group server; back; back; back; group event""",
+    """group dst_ip; back; group protocol; back; filter info contains {event}; group src_ip; group dst_ip;
+    back; back; back""",
+    """group src_mac; back; group protocol; filter dst_ip == {server}; group src_ip; back; back; back;
+    filter dst_port == {port}; group src_ip""",
+    """group protocol; back; filter host == {client}; group server; filter server == {server}; group outcome;
+    back; back; back; group event""",
+    """group protocol; back; group dst_ip distinct src_ip; back; group src_ip; filter src_ip != {top_sender};
+    group protocol; back; back; back""",
+    """group protocol; group outcome; back; back; filter service_port == {port}; group client;
+    filter client == {client}; group event; back; back""",
+    """group protocol; back; filter src_ip == {client}; group protocol; group dst_ip; back; back; back;
+    filter dst_ip == {client}; group protocol""",
 )
 
 

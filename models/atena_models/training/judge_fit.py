@@ -40,11 +40,17 @@ def fit_judge(
 
 
 def _chances(judge: Judge, examples: Examples) -> NDArray[np.float64]:
-    """Most leads are plainly innocent. Draw the incidents, and the innocents that are still suspected."""
+    """Most leads are plainly innocent. Draw the incidents, and above all what is still judged wrongly."""
     chunks = np.array_split(examples.features, len(examples.features) // 50_000 + 1)
-    suspicion = np.concatenate([judge.assess(chunk.astype(np.float32)).hostility for chunk in chunks])
-    innocent = np.where(examples.familiarity == 0, 0.01 + suspicion, 0).astype(np.float64)
-    touching = np.where(examples.familiarity > 0, 0.15 + examples.familiarity, 0).astype(np.float64)
+    guesses = np.concatenate(
+        [np.stack(judge.assess(chunk.astype(np.float32))[:2]) for chunk in chunks], axis=1
+    )
+    error, suspicion = (
+        np.abs(guesses[0] - examples.familiarity).astype(np.float64),
+        guesses[1].astype(np.float64),
+    )
+    innocent = np.where(examples.familiarity == 0, 0.01 + suspicion, 0)
+    touching = np.where(examples.familiarity > 0, (0.2 + examples.familiarity) * (0.2 + error), 0)
     chances = 2 * innocent / max(innocent.sum(), 1e-9) + touching / max(touching.sum(), 1e-9)
     return np.asarray(chances / chances.sum())
 

@@ -19,13 +19,14 @@ from atena_models.rewards.rules import RULES, Rule
 
 ABSTAIN = -1
 CONTRASTS_A_STEP = 3
+RAMBLING_STEPS = 7
 Votes = tuple[Rule, ...]
 _UNTRAINED = RewardModel(Weights(), LabelModel({}))
 
 
 @dataclass(frozen=True)
 class Ballots:
-    """The votes on the exemplars' own steps, and on random steps from the same displays."""
+    """The votes on the exemplars' own steps, and on random steps, most of them from the same displays."""
 
     exemplary: list[Votes]
     random: list[Votes]
@@ -43,7 +44,16 @@ def ballots(exemplars: Iterable[Session], rng: np.random.Generator) -> Ballots:
                 contrasts = (m for m in _random_moves(session, rng) if m.operation != move.operation)
                 found.random.extend(votes(session, other) for other in islice(contrasts, CONTRASTS_A_STEP))
             session.make(move)
+        found.random.extend(_rambling(Session(exemplar.root.display.selection), rng))
     return found
+
+
+def _rambling(session: Session, rng: np.random.Generator) -> Iterator[Votes]:
+    """Exemplars stay shallow, so only a walk that never backs up meets the rules about depth."""
+    for _ in range(RAMBLING_STEPS):
+        if move := next((m for m in _random_moves(session, rng) if not isinstance(m.operation, Back)), None):
+            yield votes(session, move)
+            session.make(move)
 
 
 def _random_moves(session: Session, rng: np.random.Generator) -> Iterator[Move]:
@@ -71,7 +81,7 @@ def fit_snorkel(found: Ballots, seed: int) -> SnorkelModel:
     precisions = [float(s if rule.verdict else 1 - s) for s, rule in zip(share_coherent, RULES, strict=True)]
     model = SnorkelModel(cardinality=2, verbose=False)
     model.fit(
-        vote_matrix(found.exemplary * CONTRASTS_A_STEP + found.random),
+        vote_matrix(found.exemplary * round(len(random) / len(exemplary)) + found.random),
         class_balance=[0.5, 0.5],
         prec_init=precisions,
         l2=1.0,

@@ -62,14 +62,10 @@ def commonest(column: Column) -> tuple[int, int]:
     return code, int(column.counts[code])
 
 
-def one_or_many(column: Column, noun: str, names: Names, prefix: str = "") -> str:
+def one_or_many(column: Column, noun: str, names: Names) -> str:
     """The value where there is one, or else how many there are."""
     count = distinct(column)
-    return (
-        prefix + value(column.dictionary.text(commonest(column)[0]), names)
-        if count == 1
-        else counted(count, noun)
-    )
+    return value(column.dictionary.text(commonest(column)[0]), names) if count == 1 else counted(count, noun)
 
 
 def time_range(time: Column) -> tuple[int, int] | None:

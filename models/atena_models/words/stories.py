@@ -12,6 +12,7 @@ from atena_parsers.column import NULL, Column, Mask, Rows
 from atena_parsers.table import Table
 
 NOTABLE_BYTES = 100_000
+LISTED_PORTS = 4
 _FAILED_LOGINS = ("FTP 530", "SMTP 535", "HTTP 401")
 _GOOD_LOGINS = ("FTP 230", "SMTP 235")
 
@@ -135,8 +136,7 @@ def _lookups(part: Part, names: Names) -> Story | None:
 
 def _conversations(part: Part, transport: str | None, names: Names) -> Story:
     client, server = _who(part, "client", names), _who(part, "server", names)
-    if distinct(part["service_port"]):
-        server += " on " + one_or_many(part["service_port"], "port", {}, prefix="port ")
+    server += _on_ports(part["service_port"])
     noun = "connection" if transport == events.TCP else "flow"
     each = _one_row_each(part)
     is_counted = distinct(part["stream"]) > 0
@@ -147,6 +147,18 @@ def _conversations(part: Part, transport: str | None, names: Names) -> Story:
     deed = f"{client} {verb} {amount} {'to' if verb == 'tried' else 'with'} {server}{part.span}"
     outcomes = [_acceptance(each, noun)] if is_counted else []
     return Story(deed, ", ".join(filter(None, [*outcomes, *_details(part)])), len(part))
+
+
+def _on_ports(ports: Column) -> str:
+    """A few ports are listed, in the order in which they were first used."""
+    if distinct(ports) > LISTED_PORTS:
+        return f" on {counted(distinct(ports), 'port')}"
+    codes = sorted(np.flatnonzero(ports.counts[1:]) + 1, key=lambda code: int((ports.codes == code).argmax()))
+    return (
+        f" on port{'s' * (len(codes) > 1)} {', '.join(ports.dictionary.texts(codes).to_pylist())}"
+        if codes
+        else ""
+    )
 
 
 def _one_row_each(part: Part) -> Part:
@@ -175,4 +187,5 @@ def _details(part: Part) -> Iterator[str]:
     uploads = part.only(part["src_ip"].same_as(part["client"]))
     sent, total = (float(p["length"].counts @ p["length"].dictionary.numbers) for p in (uploads, part))
     if total >= NOTABLE_BYTES and not part["client"].same_as(part["server"]).any():
-        yield f"{volume(sent)} out and {volume(total - sent)} back"
+        sizes = ((sent, "out"), (total - sent, "back"))
+        yield " and ".join(f"{volume(size)} {way}" for size, way in sizes if size)

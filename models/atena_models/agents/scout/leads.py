@@ -34,6 +34,11 @@ PATTERNS = (
     ("client", "server"),
     ("client", "server", "service_port"),
 )
+# How a lead began tells who is hostile: an exploit comes in to a service, and a lure is fetched.
+_OPENING_TRAITS = (
+    *("private_client", "private_server", "low_port", "accepted", "tcp", "arp", "named"),
+    *("is_web", "is_windows", "is_login", "is_bare", "largest_up", "upload", "server_fan_out"),
+)
 _ENDS = {"host": ("client", "server"), "mac": ("client_mac", "server_mac")}
 
 
@@ -136,6 +141,8 @@ def features_of(leads: Leads, traits: Traits) -> dict[str, Numbers]:
     """Each between 0 and 1, and a function of the lead's talks alone: not of the filters that name it."""
     features = {f"mean_{name}": leads.sum(values) / leads.sizes for name, values in traits.averaged.items()}
     features |= {f"peak_{name}": leads.peak(values) for name, values in traits.peaks.items()}
+    openers = leads.members[leads.starts]
+    features |= {f"first_{name}": traits.averaged[name].take(openers) for name in _OPENING_TRAITS}
     for part in (_amounts, _variety, _timing, _setting):
         features.update(part(leads, traits))
     return features

@@ -19,14 +19,15 @@ from atena_models.engine.vector import core_attributes, spread
 from atena_models.rewards.interestingness import compaction
 from atena_models.rewards.network_rules import HOSTS, MACS, SERVICES
 from atena_models.rewards.rules import READABLE_GROUPS
+from atena_parsers import events
 from atena_parsers.column import Kind
 
-MOST_FILTERS, MOST_GROUPS, MOST_MEASURES = 10, 16, 5
-FILTER_FEATURES, GROUP_FEATURES, MEASURE_FEATURES = 19, 19, 4
+MOST_FILTERS, MOST_GROUPS, MOST_MEASURES = 10, 12, 5
+FILTER_FEATURES, GROUP_FEATURES, MEASURE_FEATURES = 23, 21, 4
 HOLDS_SUSPECT = 0.4  # the recall below which a display is no way to a suspect
 _NETWORK_KEYS = (
-    *("protocol", "event", "outcome", "client", "server", "service_port", "src_ip", "dst_ip"),
-    *("name", "domain", "dst_net", "src_mac", "dst_port", "stream", "length"),
+    *("protocol", "event", "outcome", "transport"),
+    *("client", "server", "service_port", "name", "domain", "src_mac"),
 )
 _NETWORK_MEASURES = (
     ("sum", "length"),
@@ -34,7 +35,8 @@ _NETWORK_MEASURES = (
     ("distinct", "service_port"),
     ("distinct", "name"),
 )
-_ROLES = (HOSTS, SERVICES, MACS, {"outcome", "event"}, {"protocol", "transport"})
+_IN_EVERY_CONNECTION = (events.ACK, events.FIN, events.DATA)
+_ROLES = (HOSTS, SERVICES, MACS, {"outcome"}, {"event"}, {"protocol", "transport"})
 _PAPER_STAND_INS = {
     "host": "src_ip",
     "client": "src_ip",
@@ -68,10 +70,16 @@ def options_in(session: Session, actions: Actions, suspects: Sequence[Suspect]) 
     keys, about_keys = display.selection.remembered(_groupings, display.grouping.keys, actions)
     fresh = [index for index, attr in enumerate(keys) if not _was_grouped_here(session, attr)][:MOST_GROUPS]
     used = [operation.attr for node in session.nodes if isinstance(operation := node.operation, Group)]
+    same_rows = (node.display for node in session.nodes if node.display.selection is display.selection)
+    seen_here = {key for shown in same_rows for key in shown.grouping.keys}
     history = np.array(
-        [[keys[index] in used, _would_repeat(session, keys[index])] for index in fresh], np.float32
+        [
+            [keys[index] in used, keys[index] in seen_here, _would_repeat(session, keys[index])]
+            for index in fresh
+        ],
+        np.float32,
     )
-    group_features = np.concatenate([about_keys[fresh], history.reshape(-1, 2)], axis=1)
+    group_features = np.concatenate([about_keys[fresh], history.reshape(-1, 3)], axis=1)
     measures = display.selection.remembered(_measures, actions)
     groups = [keys[index] for index in fresh]
     return Options(
@@ -129,7 +137,7 @@ def _by_frequency(session: Session, actions: Actions) -> Iterator[tuple[Filter, 
     for rank, cmp in ((0, "=="), (1, "=="), (0, "!="), (2, "==")):
         for attr in attrs:
             found = tokens(selection, attr)
-            if rank < len(found):
+            if rank < len(found) and found.text(rank) not in _IN_EVERY_CONNECTION:
                 yield Filter(attr, cmp, found.text(rank)), [0.0] * 6
 
 
@@ -139,8 +147,11 @@ def _about_filter(session: Session, operation: Filter) -> list[float]:
     return [
         kept,
         kept > 0.97,
+        kept > 0.5,
         log_share(kept * len(display), 1000),
         operation.cmp == "==",
+        operation.term == events.ACCEPTED,
+        operation.attr.startswith(("src_", "dst_")),
         operation.attr in display.grouping.keys,
         any(isinstance(op, Filter) and op.attr == operation.attr for op in session.current.path),
         any(node.operation == operation for node in session.nodes),
@@ -183,7 +194,7 @@ def _groupings(
                 before / groups,
             ]
             features.append([*shape, *balance, *limits, *setting, *_role(selection, attr)])
-    return keys, np.array(features, np.float32).reshape(len(keys), GROUP_FEATURES - 2)
+    return keys, np.array(features, np.float32).reshape(len(keys), GROUP_FEATURES - 3)
 
 
 def _was_grouped_here(session: Session, attr: str) -> bool:

@@ -22,11 +22,12 @@ from atena_models.engine.operations import Back, Filter, Group, Operation
 from atena_models.engine.selection import Selection
 from atena_models.engine.session import Move, Session
 from atena_models.rewards.familiarity import Familiarity
+from atena_models.rewards.network_rules import HOSTS, MACS
 from atena_models.rewards.reward import RewardModel
 
 KINDS = (Filter, Group, Back)
 FILTER, GROUP, BACK = range(3)
-STATE_FEATURES = 23
+STATE_FEATURES = 25
 LOOK_AHEAD_MOVES = 3
 POLICY_SAY = 0.3  # reward that the look-ahead gives up for each nat of the policy's own preference
 _HEADS = {
@@ -171,6 +172,8 @@ def _state(situation: Situation, suspects: Sequence[Suspect]) -> list[float]:
         max((p for p in promises if p not in ahead), default=0),
         min(sum(promises) / 2, 1),
         min(sum(isinstance(node.operation, Filter) for node in session.nodes) / 3, 1),
+        min(sum(isinstance(node.operation, Group) for node in session.nodes) / 4, 1),
+        any(isinstance(op, Filter) and op.attr in HOSTS | MACS for op in session.current.path),
         session.current.parent is None,
         session.table.is_network,
         situation.actions is Actions.PAPER,
