@@ -34,7 +34,6 @@ ROUND = [
     ("exclude a value", "", "-"),
     ("keep a value", "0", "="),
     ("filter length > 100", "0:filter length > 100", "\r"),
-    ("filter info contains GET", "0:filter info contains GET", "\r"),
     ("group src_ip distinct dst_port", "0:group src_ip distinct dst_port", "\r"),
     ("stack group dst_ip", ":group dst_ip", "\r"),
     ("sort groups", "", "["),
@@ -45,6 +44,8 @@ ROUND = [
     ("superset", "", "W"),
     ("distribution", "u", "D"),
 ]
+# This builds `info` whole, which speeds up everything after it, so it has rounds of its own at the end.
+INFO_ROUND = [("filter info contains GET", ":filter info contains GET", "\r")]
 
 
 class Terminal:
@@ -102,8 +103,8 @@ def time_keys(command: list[str], state: str, peer: float) -> None:
     try:
         print(f"first table after {terminal.wait_for(b'Displays'):.1f} s; tshark filter pass {peer:.1f} s")
         terminal.press("")
-        for _ in range(ROUNDS):
-            for name, before, key in ROUND:
+        for keys in [ROUND] * ROUNDS + [INFO_ROUND] * ROUNDS:
+            for name, before, key in keys:
                 if before:
                     terminal.press(before)
                 times[name].append(terminal.press(key))

@@ -3,9 +3,11 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
+from textual import events
 from textual.screen import Screen
 from textual.worker import Worker as Task
 from textual.worker import WorkerState, get_current_worker
@@ -22,13 +24,23 @@ Turn = Callable[[], Awaitable[object]]
 _ANALYST = "analyst"
 
 
+@dataclass(eq=False)
+class _Waiting:
+    turn: Turn
+    key: str | None  # that asked for it
+
+
+async def _nothing() -> None:
+    """A turn that only lets the screen catch up."""
+
+
 class TurnTaking(Screen[None]):
     def __init__(self) -> None:
         super().__init__()
         self.prompt, self.status = Prompt(self._prompt_closed, self._complete), Status()
         self.worker = Worker()
         self._turn = asyncio.Lock()
-        self._turns_waiting = 0
+        self._waiting: list[_Waiting] = []
         self._cancellations = 0
 
     def give_way(self) -> None:
@@ -52,10 +64,21 @@ class TurnTaking(Screen[None]):
             return await self.worker.run(job, background=get_current_worker().group != _ANALYST)
 
     async def choose(self, title: str, choices: Sequence[Choice], cursor: int = 0) -> int | None:
-        return await self.app.push_screen_wait(Menu(title, choices, cursor))
+        return await self.visit(Menu(title, choices, cursor))
+
+    async def visit(self, screen: Screen[T]) -> T:
+        """Show a page or menu until it closes. Keys that were typed ahead were meant for it."""
+        results: asyncio.Queue[Any] = asyncio.Queue()
+        await self.app.push_screen(screen, results.put_nowait)
+        for waiting in self._waiting:
+            if waiting.key is not None:
+                self.app.post_message(events.Key(waiting.key, None))
+                waiting.turn, waiting.key = _nothing, None
+        return cast(T, await results.get())
 
     async def confirm(self, question: str, deed: str) -> bool:
-        return await self.choose(question, [Choice("Leave it"), Choice(deed)]) == 1
+        """No key that was typed before the question showed can answer it."""
+        return await self.app.push_screen_wait(Menu(question, [Choice("Leave it"), Choice(deed)])) == 1
 
     def ask(self, question: Question, text: str = "") -> None:
         self.give_way()
@@ -79,28 +102,27 @@ class TurnTaking(Screen[None]):
             self.give_way()
             self.complain(f"unexpected {type(event.worker.error).__name__}: {event.worker.error}")
 
-    def in_turn(self, turn: Turn) -> None:
+    def in_turn(self, turn: Turn, key: str | None = None) -> None:
         self.give_way()
-        self._turns_waiting += 1
-        self.start(partial(self._take_turn, turn, self._cancellations), group=_ANALYST)
+        self._waiting.append(waiting := _Waiting(turn, key))
+        self.start(partial(self._take_turn, waiting, self._cancellations), group=_ANALYST)
 
-    async def _take_turn(self, turn: Turn, cancellations: int) -> None:
+    async def _take_turn(self, waiting: _Waiting, cancellations: int) -> None:
         async with self._turn:
+            self._waiting.remove(waiting)
             try:
                 if cancellations == self._cancellations:
                     self.give_way()
-                    await turn()
+                    await waiting.turn()
             except (AtenaError, OSError) as error:
                 self.complain(str(error))
             except MemoryError:
                 self.complain("out of memory; narrow the display first")
             except Interrupted:
                 pass
-            finally:
-                self._turns_waiting -= 1
             with suppress(Interrupted):
                 await self.tidy_up(was_interrupted=cancellations != self._cancellations)
-        if not self._turns_waiting and cancellations == self._cancellations:
+        if not self._waiting and cancellations == self._cancellations:
             self.use_idle_time()
 
     def _prompt_closed(self, question: Question, answer: str | None) -> None:
@@ -109,7 +131,7 @@ class TurnTaking(Screen[None]):
         if answer is not None and (answer.strip() or question.may_be_empty):
             self.in_turn(partial(self._answer, question, answer.strip()))
         else:
-            self.in_turn(partial(asyncio.sleep, 0))
+            self.in_turn(_nothing)
 
     async def _answer(self, question: Question, text: str) -> None:
         try:

@@ -150,12 +150,12 @@ class Workbench(TurnTaking):
         return action != "key" or (self.prompt.question is None and parameters[0] in self._by_key)
 
     def action_key(self, key: str) -> None:
-        self.perform(self._by_key[key])
+        self.perform(self._by_key[key], key)
 
-    def perform(self, command: Command) -> None:
+    def perform(self, command: Command, key: str | None = None) -> None:
         self.status.clear()
         if inspect.iscoroutinefunction(command.run):
-            self.in_turn(partial(command.run, self))
+            self.in_turn(partial(command.run, self), key)
         elif self._has_view or command.keys == ("q",):
             command.run(self)
             self._draw_and_read()

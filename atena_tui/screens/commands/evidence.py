@@ -20,7 +20,7 @@ async def inspect_row(bench: "Workbench") -> None:
     while True:
         row = bench.cursor_row()
         title, draw = await bench.work(partial(evidence.row_page, table, row, bench.desk.clock))
-        key = await bench.app.push_screen_wait(Page(title, draw, keys))
+        key = await bench.visit(Page(title, draw, keys))
         if key is None:
             return
         if key == "c":
@@ -36,7 +36,7 @@ async def show_conversation(bench: "Workbench") -> None:
     if not table.is_network:
         raise AtenaError("this table has no conversations")
     page = partial(evidence.conversation_page, table, bench.cursor_row(), bench.desk.clock)
-    await bench.app.push_screen_wait(Page(*await bench.work(page)))
+    await bench.visit(Page(*await bench.work(page)))
 
 
 @topic.command("i", "The input: warnings, columns, hidden rows")
@@ -44,4 +44,4 @@ async def show_input(bench: "Workbench") -> None:
     page = partial(
         evidence.input_page, bench.desk.exploration, bench.view, bench.desk.clock, bench.shows_name
     )
-    await bench.app.push_screen_wait(Page("Input", page))
+    await bench.visit(Page("Input", page))

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 topic = Topic("Hand over")
 LONGEST_COPY = 70_000  # bytes; terminals drop a longer OSC 52 sequence without a word
+_FILE_NAMES = {"notebook": "session", "indicators": "indicators", "pandas": "display", "sqlite": "rows"}
 _OF_THE_DISPLAY_ALONE = ("csv", "json", "pcap", "pcapng", "wireshark", "sql")
 
 
@@ -52,7 +53,11 @@ async def export_to_file(bench: "Workbench") -> None:
     def write(path: Path, overwrite: bool) -> str:
         return export.write(_subject(bench), path, overwrite=overwrite)
 
-    part = f"display-{bench.view.node.id}" if export.key in _OF_THE_DISPLAY_ALONE else export.key
+    part = (
+        f"display-{bench.view.node.id}"
+        if export.key in _OF_THE_DISPLAY_ALONE
+        else _FILE_NAMES.get(export.key, "report")
+    )
     ask_where_to_write(bench, export.label, part + export.suffix, write)
 
 

@@ -100,7 +100,7 @@ async def restart(bench: "Workbench") -> None:
 @topic.command("? f1", "Help")
 async def show_help(bench: "Workbench") -> None:
     rows = [(command.topic, command.key_text, command.title) for command in bench.commands if command.in_help]
-    await bench.app.push_screen_wait(Page("Keys", partial(help_page, rows)))
+    await bench.visit(Page("Keys", partial(help_page, rows)))
 
 
 @topic.command("ctrl+p", "Command palette", in_palette=False)

@@ -57,6 +57,8 @@ async def test_a_burst_of_keys_does_what_slow_typing_does():
         driver.send("0", ":", '"group protocol"', "enter", "j", "enter")
         await driver.settle()
         assert driver.path == ["filter protocol == DNS"]
+        driver.send("M", "j", "enter")
+        await driver.shows("Next steps")
 
 
 async def test_tab_completes_verbs_attributes_and_values():
@@ -148,9 +150,11 @@ async def test_marks_and_notes_are_kept_shown_and_found_again():
         assert exploration.marks == {1: "odd one"} and exploration.notes == {1: "who talks"}
         await driver.press("0", "G", "1", "'", "1")
         assert driver.path == [] and driver.bench.cursor_row() == 1
-        await driver.press("d", "enter")
+        driver.send("d", "2")  # typed before the question shows, so it is no answer
+        await driver.settle()
+        await driver.press("enter")
         assert exploration.marks
-        await driver.press("d", "2")
+        await driver.press("0", "d", "2")
         assert not exploration.marks
 
 
