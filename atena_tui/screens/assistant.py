@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING
 
 from textual.worker import Worker
 
-from atena_models.agents.agent import SESSION_STEPS, Agent, Finding, Proposal
+from atena_models.agents.agent import SESSION_STEPS, Finding, Proposal
 from atena_parsers.errors import AtenaError
 from atena_tui.desk.view import View
 from atena_tui.desk.worker import Interrupted
+from atena_tui.export.findings import alarming, verdict
 from atena_tui.screens.reading import Choice
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ class Assistant:
         self._has_played = False
         self.findings: list[Finding] = []
         self.suggestions: list[Proposal] = []
-        self.verdict = ""  # stands in for the findings where there are none
+        self.verdict = ""  # one sentence on the findings, once there is something to say
         self._found_for: Hashable = None
         self._suggested_for: Hashable = None
         self._idle_work: Worker[None] | None = None
@@ -155,8 +156,8 @@ class Assistant:
         self.findings = await self._bench.work(exploration.findings)
         self._found_for = session
         has_played = sum(step.by == exploration.agent.name for step in exploration.steps) >= self.steps
-        judges = type(exploration.agent).findings is not Agent.findings
-        self.verdict = "Nothing stands out." if has_played and judges else ""
+        is_settled = has_played or bool(alarming(self.findings))
+        self.verdict = verdict(exploration, self.findings) if is_settled else ""
         self._bench.draw()
 
     async def _suggest(self) -> None:

@@ -166,7 +166,7 @@ class Panes(Container):
         if self.insight.title:
             self.insight.show_text(partial(insight.PAGES[self.insight.title], view))
         found, offered = self._found, self._offered or ()
-        self.findings.title = f"Findings ({len(found)})" if found else "Findings"
+        self.findings.title = self._verdict.rstrip(".") if found and self._verdict else "Findings"
         _list(
             self.findings,
             len(found),

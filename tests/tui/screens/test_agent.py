@@ -1,6 +1,7 @@
 import threading
 from typing import ClassVar
 
+from atena_models.agents.agent import Agent
 from atena_tui.screens.assistant import Mode
 from atena_tui.screens.commands.command import Command, bindings
 from atena_tui.screens.workbench import Workbench
@@ -159,3 +160,16 @@ async def test_a_host_gets_an_unassisted_workbench_with_its_own_keys():
             await driver.press(*keys)
             seen += driver.text
         assert not [word for word in ("office", "scripted", "agent", "Reward", "Findings") if word in seen]
+
+
+async def test_an_agent_that_looks_for_nothing_gives_no_all_clear():
+    class Content(Scripted):
+        def findings(self, session):
+            return []
+
+    class Blind(Scripted):
+        findings = Agent.findings
+
+    for kind in (Content, Blind):
+        async with workbench(agent=scripted(kind), mode=Mode.FULL) as driver:
+            assert ("Nothing stands out" in driver.text) == (kind is Content)
