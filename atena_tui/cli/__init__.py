@@ -1,15 +1,12 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
-import io
-import os
-import signal
 import sys
 from typing import Annotated
 
 import typer
 
 from atena_parsers.errors import AtenaError
-from atena_tui.cli import agents, explore, interactive, query, report, train
+from atena_tui.cli import agents, explore, interactive, process, query, report, train
 from atena_tui.cli.messages import tell
 
 app = typer.Typer(
@@ -48,16 +45,13 @@ def overview(
 
 
 def main() -> None:
-    # Our matrices are small: BLAS threads would only spin, on a host that others share.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    process.prepare()
     arguments = sys.argv[1:]
     commands = typer.main.get_group(app).commands
     if not arguments or arguments[0] not in (*commands, *_OWN_OPTIONS):
         arguments.insert(0, "open")
-    if hasattr(signal, "SIGPIPE"):
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` ends us quietly, like any filter
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    if arguments[0] != "train":  # Snorkel needs it
+        process.hide_pandas()
     try:
         try:
             app(arguments, prog_name="atena-tui")

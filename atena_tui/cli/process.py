@@ -1,0 +1,29 @@
+"""Settings for a process that is ours alone. The Python API shares its process, and makes none of them."""
+
+import io
+import os
+import signal
+import sys
+from typing import Any
+
+
+def prepare() -> None:
+    # Our matrices are small: BLAS threads would only spin, on a host that others share.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow's own allocator holds on to what it frees, beside what numpy holds.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` ends us quietly, like any filter
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+class _NoPandas:
+    def find_spec(self, name: str, *_: Any) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)
+
+
+def hide_pandas() -> None:
+    """Arrow imports pandas whenever it can, which takes a tenth of the time to read a million packets."""
+    sys.meta_path.insert(0, _NoPandas())
