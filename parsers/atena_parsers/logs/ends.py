@@ -92,6 +92,10 @@ def _ports_from_summaries(table: Table, summaries: Summaries) -> list[Column]:
     ports = [first_of(found) for found in zip(stated, shared, served, strict=True)]
     is_open = is_tcp & ((ports[0].codes == NULL) | (ports[1].codes == NULL))
     pairs = recovery.host_pairs(hosts)
-    in_question = is_tcp & np.isin(pairs, pairs[is_open])
+    # Without an acknowledgement from each side, there is nothing to count.
+    is_stated, is_reversed = is_tcp & (stated[0].codes != NULL), hosts[0].codes > hosts[1].codes
+    in_question = is_tcp.copy()
+    for rows in (is_open, is_stated & is_reversed, is_stated & ~is_reversed):
+        in_question &= np.isin(pairs, pairs[rows])
     counted = sequence_ports(hosts, stated, table.column("length"), summaries, in_question)
     return [first_of(found) for found in zip(ports, counted, strict=True)]

@@ -7,7 +7,7 @@ from functools import partial
 
 from atena_parsers.errors import AtenaError
 from atena_parsers.logs import looks
-from atena_parsers.logs.aliases import ROLES, SIDE_WORDS, key
+from atena_parsers.logs.aliases import ROLES, SIDE_WORDS, is_alias, key
 from atena_parsers.logs.endpoints import SERVICES
 from atena_parsers.logs.fields import Field, quoted
 from atena_parsers.logs.protocols import is_protocol
@@ -70,6 +70,14 @@ def is_network(roles: Roles) -> bool:
     has_pair = any({f"src_{thing}", f"dst_{thing}"} <= seen for thing in _END_LOOKS)
     has_service = "dst_port" in seen and bool({"src_ip", "dst_ip", "protocol"} & roles.keys())
     return has_pair or has_service or {"src_ip", "dst_ip", "protocol"} <= roles.keys()
+
+
+def is_by_position(roles: Roles) -> bool:
+    """Whether only their order tells the source from the destination."""
+    names = [field.name for field in roles.get("src_ip", ())]
+    return bool(names) and not (
+        is_alias(names[0]) or _names_end(names[0], "src", "ip") or any(_named("src_ip", roles["src_ip"]))
+    )
 
 
 def _given(fields: list[Field], chosen: Mapping[str, str]) -> Roles:

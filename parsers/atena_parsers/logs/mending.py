@@ -46,7 +46,7 @@ def requoted(data: bytes, layout: Layout) -> bytes:
     plain = rb'(?!")[^%b\n]*+' % mark
     # Older Wireshark quotes every cell, and leaves the quotes inside one bare or after a backslash.
     loose = (
-        rb'"(?P<loose>[^\n]{0,4000}?)"(?=%b"|\n|\Z)' % mark
+        rb'"(?P<loose>(?:[^"\n]*+"){0,20}?[^"\n]*+)"(?=%b"|\n|\Z)' % mark
         if layout.header[:1] == b'"'
         else rb"(?P<loose>(?!))"
     )

@@ -6,7 +6,8 @@ connection acknowledges just those bytes.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations
+from functools import reduce
+from operator import and_
 from typing import NamedTuple
 
 import numpy as np
@@ -56,17 +57,16 @@ class _Direction:
         if gap <= 0 or self.headers is None:
             return []
         self._sent[ports] = number
-        rows = [entry for entry in self.waiting if entry.row > self._settled[ports]]
-        headers = self.headers
-        fits = [
-            subset
-            for size in range(1, len(rows) + 1)
-            for subset in combinations(rows, size)
-            if sum(entry.length for entry in subset) - size * headers == gap
-        ]
-        if not fits or self._forgotten > self._settled[ports]:
+        if not self.waiting or self._forgotten > self._settled[ports]:
             return []
-        certain = [entry for entry in fits[0] if all(entry in subset for subset in fits)]
+        rows = [entry for entry in self.waiting if entry.row > self._settled[ports]]
+        sums = [0]  # of each subset, whose members are the bits of its place
+        for entry in rows:
+            sums += [total + entry.length - self.headers for total in sums]
+        if gap not in sums:
+            return []
+        shared = reduce(and_, (subset for subset, total in enumerate(sums) if total == gap))
+        certain = [entry for bit, entry in enumerate(rows) if shared >> bit & 1]
         self.waiting = [entry for entry in self.waiting if entry not in certain]
         return [entry.row for entry in certain]
 

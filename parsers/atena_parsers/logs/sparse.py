@@ -12,7 +12,7 @@ def is_packed(cells: pa.ChunkedArray) -> bool:
 
 def packed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     is_sparse = len(cells) - cells.null_count < _SPARSE_SHARE * len(cells)
-    return pc.run_end_encode(cells) if is_sparse else cells
+    return pa.chunked_array([pc.run_end_encode(cells.combine_chunks())]) if is_sparse else cells
 
 
 def unpacked(cells: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -9,10 +9,10 @@ from atena_parsers.logs.aliases import is_wireshark_field, key
 from atena_parsers.logs.clues import Clues
 from atena_parsers.logs.columns import own_columns, with_settled_comma
 from atena_parsers.logs.ends import Ends
-from atena_parsers.logs.fields import Field
+from atena_parsers.logs.fields import Field, quoted
 from atena_parsers.logs.labels import Labels
 from atena_parsers.logs.mapped import MappedLog
-from atena_parsers.logs.mapping import SETTABLE, choose_roles, is_network
+from atena_parsers.logs.mapping import SETTABLE, choose_roles, is_by_position, is_network
 from atena_parsers.logs.measures import count_sources, time_sources
 from atena_parsers.logs.options import DateOrder, LogOptions
 from atena_parsers.logs.outcomes import outcome_sources
@@ -37,6 +37,11 @@ def build_table(name: str, records: Records, options: LogOptions) -> Table:
         return Table(records.size, own, list(own), is_network=False, provenance=provenance)
 
     log = MappedLog(records.size, roles)
+    if "src_ip" not in options.mapping and is_by_position(roles):
+        source = quoted(log.mapping["src_ip"])
+        log.warnings.append(
+            f"no name tells the source: took {source}, the first address; --map src_ip=COLUMN sets it"
+        )
     sources = _attributes(log, records, order)
     own, warnings = own_columns(_other_fields(fields, log), order)
     provenance = replace(

@@ -60,6 +60,12 @@ def test_map_overrides_and_the_displaced_column_stays():
     assert rows(read(text, mapping={"dst_ip": "", "src_ip": "src_ip"}), "dst_ip log.dst_ip") == ["|10.0.0.2"]
 
 
+def test_ends_taken_by_position_are_pointed_out_until_mapped():
+    text = "10.0.0.1,10.0.0.2,50000,443"
+    assert "took 'column1'" in read(text).provenance.warnings[0]
+    assert read(text, mapping={"src_ip": "column2", "dst_ip": "column1"}).provenance.warnings == ()
+
+
 def test_map_makes_a_network_log():
     table = read("who,result\n10.0.0.1,failure", mapping={"src_ip": "who", "event": "result"})
     assert rows(table, "src_ip event") == ["10.0.0.1|failure"]
