@@ -1,4 +1,4 @@
-"""Each set operator on 2.6 million rows, as a multiple of one pandas `groupby(...).size()` on two text columns.
+"""Each set operator on 2.6 million rows, against one pandas `groupby(...).size()` on two text columns.
 
 usage: python benchmarks/operators.py [ROWS]   (default: 2600000; exits with 1 if any is over three)
 

@@ -104,7 +104,7 @@ DORA = Recipe(
         entropy_bonus=0.01,
         paper_actions_share=0,
     ),
-    Weights(interestingness=0.05, diversity=0.05, coherency=0.05, familiarity=0.9, curiosity=0.1),
+    Weights(interestingness=0.1, diversity=0.1, coherency=0.1, familiarity=0.9, curiosity=0.1),
     scenarios=216,
     prepare=_prepare,
 )

@@ -22,6 +22,7 @@ from atena_models.engine.sets.predicates import predicates
 from atena_models.engine.vector import Floats
 from atena_models.rewards.familiarity import SETS_COUNTED
 from atena_models.rewards.interestingness import HALF_SUPPORT_ROWS
+from atena_models.rewards.rules import TINY_ROWS
 from atena_parsers.column import Kind, Mask
 
 OPERATORS = (Facet, Superset, Neighbors, Distribution)
@@ -30,7 +31,7 @@ ATTRIBUTE_FEATURES = KIND_FEATURES + 8 + 2 * 4
 SET_FEATURES = 2 * 4 + 8
 STATE_FEATURES = 2 * len(_MADE_BY) + 6 + 2 * 6
 # The places among the features of the familiarity that a step would add, for each aim.
-SET_PROMISES, FACET_PROMISES = [0, 4], [-7, -3]
+SET_PROMISES, FACET_PROMISES = [0, 1, 4], [-8, -7, -4]
 _BEST_BY_EACH = 3
 
 
@@ -88,16 +89,17 @@ class Sight:
         return np.column_stack([self.cells.kinds, self._profile.features, used, *promises])
 
     def _promises(self, aim: Aim, credit: Floats) -> Floats:
-        """By attribute: the familiarity of a facet's best set and of all its sets, whole and unopened."""
+        """By attribute: how much familiarity a facet's best set would add, would hold, and all would add."""
         inside = aim.precisions(self._rows_shown) > 0
         if not inside.any():
             return np.zeros((len(self.cells.attributes), 4))
         cells = aim.cells[:, inside]
         held, earned = self.cells.tally(cells), self.cells.tally(cells, credit[inside])
         familiarity = held**2 / np.maximum(self._profile.counts, 1)
-        both = np.stack([familiarity, (familiarity - earned).clip(min=0)]) / len(aim)
-        promises: Floats = np.concatenate([self.cells.largest(both), self.cells.summed(both)]).T
-        return np.sqrt(promises.clip(max=1))
+        unopened = (familiarity - earned).clip(min=0)
+        best, largest = self.cells.largest(np.stack([unopened, familiarity]))
+        promises: Floats = np.column_stack([best, _where_best(best), largest, self.cells.summed(unopened)])
+        return np.sqrt((promises / len(aim)).clip(max=1))
 
     @cached_property
     def times_opened(self) -> Floats:
@@ -109,12 +111,17 @@ class Sight:
             times[display.selection.rows] += 1
         return self._offer.means(times.take(self._offer.rows))
 
-    def unshown_sets(self) -> Mask:
+    def worth_opening(self) -> Mask:
+        """Not a set that was opened before, nor a handful of rows without a target among them."""
         if self._offer is None:
             return np.empty(0, np.bool_)
-        sizes = self._offer.sizes
-        was_opened = (sizes[:, None] == [len(display) for display in self._opened]).any(axis=1)
-        return ~(was_opened & (self.times_opened >= 1)) & (sizes < len(self.selection.whole))  # type: ignore[no-any-return]
+        sizes, whole = self._offer.sizes, len(self.selection.whole)
+        is_old = (sizes[:, None] == [len(display) for display in self._opened]).any(axis=1)
+        is_old &= self.times_opened >= 1
+        _, with_targets = self._offer.members[0]
+        matters: Mask = sizes >= min(TINY_ROWS, whole / 100)
+        matters[with_targets] = True
+        return matters & ~is_old & (sizes < whole)
 
     def sets(self) -> Floats:
         offer = self._offer
@@ -125,7 +132,7 @@ class Sight:
             held, size = np.bincount(sets, minlength=len(offer.sizes)), max(len(aim), 1)
             precision, recall = held / offer.sizes, held / size
             unopened = np.bincount(sets, (precision[sets] - opened[places]).clip(min=0), len(held)) / size
-            columns += [unopened, precision * recall, precision, recall]
+            columns += [unopened, _where_best(unopened), precision, recall]
         return np.column_stack([*np.sqrt(columns), offer.features, self.times_opened.clip(max=2) / 2])
 
     def state(self) -> Floats:
@@ -150,6 +157,11 @@ class Sight:
             ]
             state += [math.sqrt(here.max(initial=0)), np.count_nonzero(here) / size]
         return np.array(state, np.float64)
+
+
+def _where_best(promises: Floats) -> Floats:
+    """The best and nothing else, since a network is slow to tell 0.98 from 1."""
+    return np.where(promises >= promises.max() - 1e-9, promises, 0)
 
 
 def _log_share(part: int, whole: int) -> float:

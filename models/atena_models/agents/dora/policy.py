@@ -41,22 +41,17 @@ class DoraPolicy(Policy):
     sets: int = 12
     width: int = 48
     all_operators: bool = True  # otherwise the paper's TRADITIONAL pair: facet and superset
-    lean: float = 5.0  # how strongly a new network favours what promises familiarity; training changes it
+    lean: float = 2.5  # how strongly a new network favours what promises familiarity; training changes it
 
     def choices(self) -> dict[str, int | None]:
         return {"set": FIRST_SET + self.sets, "operator": len(OPERATORS), "attribute": self.slots}
 
     def initial_parameters(self, rng: np.random.Generator) -> Parameters:
         width, context = self.width, STATE_FEATURES + 2 * self.width
-        shortcuts = {
-            "set_shortcut": np.zeros(SET_FEATURES, np.float32),
-            "attribute_shortcut": np.zeros(ATTRIBUTE_FEATURES, np.float32),
-        }
-        shortcuts["set_shortcut"][SET_PROMISES] = shortcuts["attribute_shortcut"][FACET_PROMISES] = (
-            self.lean / 2
-        )
+        to_sets, to_facets = np.zeros(SET_FEATURES, np.float32), np.zeros(ATTRIBUTE_FEATURES, np.float32)
+        to_sets[SET_PROMISES] = to_facets[FACET_PROMISES] = self.lean
         return (
-            shortcuts
+            {"set_shortcut": to_sets, "attribute_shortcut": to_facets}
             | initial_layers("attribute", [ATTRIBUTE_FEATURES, width], rng, 2**0.5)
             | initial_layers("set", [SET_FEATURES, width], rng, 2**0.5)
             | initial_layers("context", [context, 2 * width, width], rng, 0.5)
@@ -77,7 +72,7 @@ class DoraPolicy(Policy):
         operands = np.zeros((len(OPERATORS), self.slots), np.float32)
         for operator, slot, operation in self.operations(sight):
             operands[operator, slot] = sight.is_worth_trying(operation)
-        picks = [operands.any(), sight.session.current.parent is not None, *sight.unshown_sets()]
+        picks = [operands.any(), sight.session.current.parent is not None, *sight.worth_opening()]
         return {
             "state": sight.state().astype(np.float32),
             "attributes": _padded(sight.attributes(), self.slots),
@@ -105,10 +100,8 @@ class DoraPolicy(Policy):
         own = dense(parameters, "own_choices", relu(context))
         by_set = dense(parameters, "set_choice", relu(sets + context[:, None]))[..., 0]
         by_set = by_set + observations["sets"] @ parameters["set_shortcut"]
-        by_attribute = dense(parameters, "attribute_choice", relu(attributes + context[:, None]))
-        by_attribute = (
-            by_attribute + (observations["attributes"] @ parameters["attribute_shortcut"])[..., None]
-        )
+        shortcut = (observations["attributes"] @ parameters["attribute_shortcut"])[..., None]
+        by_attribute = dense(parameters, "attribute_choice", relu(attributes + context[:, None])) + shortcut
         heads = {
             "set": Categorical(masked(xp.concatenate([own[:, :FIRST_SET], by_set], axis=-1), picks)),
             "operator": Categorical(masked(own[:, FIRST_SET:], xp.amax(operands, axis=-1)), ("set", (STAY,))),

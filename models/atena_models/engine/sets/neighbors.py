@@ -80,6 +80,8 @@ def _sort_keys(bins: Bins, dictionary: Dictionary) -> pa.Array:
     """For each code, something that orders its cell. Sorting millions of texts would take too long."""
     if bins.are_spans or bins.count < len(dictionary):
         return pa.array(bins.of_code)
+    if dictionary.kind is Kind.TIME:
+        return pa.array(dictionary.numbers)
     if dictionary.kind is Kind.LABEL and subnet(dictionary.text(1) or ""):
         addresses = pc.replace_substring_regex(dictionary.values, r"/\d+$", "")
         return pa.array(Dictionary(addresses, Kind.ADDRESS).ranks)

@@ -1,5 +1,6 @@
 from ipaddress import ip_address
 
+import pyarrow as pa
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
@@ -50,6 +51,11 @@ def test_the_minute_before_and_after():
     assert predicates(table, "filter minute == 2023-11-15T12:00:00Z", "neighbors minute") == [
         "minute == 2023-11-15T12:01:00Z"
     ]
+
+
+def test_times_counted_from_the_start_have_neighbours_too():
+    table = packets_table(time=pa.array([second * 10**9 for second in range(200)], pa.duration("ns")))
+    assert predicates(table, "filter minute == 60", "neighbors minute") == ["minute == 0", "minute == 120"]
 
 
 def test_a_set_without_a_time_has_all_the_rows_around_it():
