@@ -84,7 +84,8 @@ class Table:
         """The attribute that a typed name stands for."""
         if name in self.sources or name in self.either_end:
             return name
-        known = (ALIASES if self.is_network else {}) | {a.casefold(): a for a in self.attributes}
+        known = {column.casefold(): a for a, column in self.provenance.mapping if a in self.sources}
+        known |= (ALIASES if self.is_network else {}) | {a.casefold(): a for a in self.attributes}
         if attribute := known.get(name.casefold()):
             return attribute
         close = get_close_matches(name.casefold(), known, n=1)

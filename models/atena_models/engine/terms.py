@@ -89,9 +89,8 @@ def matching(dictionary: Dictionary, condition: Filter) -> Mask:
 
 def _among(dictionary: Dictionary, attr: str, terms: list[str]) -> Mask:
     if dictionary.kind in (Kind.NUMBER, Kind.TIME):
-        mask = np.zeros(len(dictionary), np.bool_)
-        for term in terms:
-            mask |= _compared(dictionary, attr, "==", term)
+        mask = np.isin(dictionary.numbers, [number_of(dictionary, attr, term) for term in terms])
+        mask[NULL] = False
         return mask
     mask = _mask(pc.is_in(dictionary.values, pa.array(terms, dictionary.values.type)))
     if dictionary.kind is Kind.ADDRESS:
