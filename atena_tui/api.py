@@ -4,8 +4,9 @@ import os
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
 import pyarrow as pa
@@ -15,26 +16,41 @@ from atena_models.engine.selection import Selection
 from atena_models.engine.session import Session
 from atena_models.engine.syntax import parse
 from atena_models.exploration.exploration import Exploration
+from atena_models.exploration.reading import DateOrder, Reading
+from atena_parsers.errors import AtenaError
 from atena_parsers.logs import table_from_frame
 from atena_parsers.table import Table
 from atena_tui.export.session import session_record
-from atena_tui.request import ActionsName, DateOrder, Request
+from atena_tui.request import ActionsName, Request
 
 PathLike = str | os.PathLike[str]
 Source = PathLike | Sequence[PathLike] | pd.DataFrame | Table
 
 
 def load(
-    source: Source, *, mapping: Mapping[str, str] | None = None, date_order: DateOrder | None = None
+    source: Source,
+    *,
+    mapping: Mapping[str, str] | None = None,
+    date_order: DateOrder | None = None,
+    since: str | datetime | None = None,
+    until: str | datetime | None = None,
+    read_filter: str | None = None,
 ) -> Table:
-    """Read once, to query or explore many times. Damage and malformed rows raise a warning each."""
+    """Read once, to query or explore many times. Damage and malformed rows raise a warning each.
+
+    Rows before `since`, from `until` on, or outside `read_filter` are dropped while a file is read.
+    """
+    start, end = (time.isoformat() if isinstance(time, datetime) else time for time in (since, until))
+    reading = Reading(dict(mapping or {}), date_order, start, end, read_filter)
+    if reading.part and isinstance(source, Table | pd.DataFrame):
+        raise AtenaError("since, until and read_filter are for files; filter rows in memory with query")
     if isinstance(source, Table):
         return source
     if isinstance(source, pd.DataFrame):
-        table = table_from_frame(source, Request((), mapping or {}, date_order).log_options)
+        table = table_from_frame(source, reading.log_options)
     else:
         paths = [source] if isinstance(source, str | os.PathLike) else source
-        table = Request(tuple(os.fspath(path) for path in paths), mapping or {}, date_order).read()
+        table = reading.read([os.fspath(path) for path in paths])
     for message in table.provenance.warnings:
         warnings.warn(message, stacklevel=2)
     return table
@@ -73,10 +89,14 @@ def explore(
     actions: ActionsName = "all",
     seed: int = 0,
     targets: PathLike | None = None,
+    known: PathLike | None = None,
 ) -> Result:
-    """`targets` is a file of indicators or alerts to steer toward."""
-    path = None if targets is None else Path(targets)
-    exploration = Request(agent=agent, seed=seed, actions=actions, targets=path).explore(load(source))
+    """`targets` is a file of indicators or alerts to steer toward, and `known` one of known-good hosts."""
+    if actions not in get_args(ActionsName) or seed < 0:
+        raise AtenaError('actions is "all" or "paper", and seed is 0 or more')
+    aims, hidden = (None if path is None else Path(path) for path in (targets, known))
+    request = Request(agent=agent, seed=seed, actions=actions, targets=aims, known=hidden)
+    exploration = request.explore(load(source))
     list(exploration.play(steps))
     record = session_record(exploration)
     return Result(record["steps"], record["findings"], exploration)

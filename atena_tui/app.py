@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from atena_parsers.errors import AtenaError
-from atena_tui.cli.messages import tell
+from atena_tui.cli.messages import OUT_OF_MEMORY, tell
 from atena_tui.desk.settings import Settings
 from atena_tui.desk.worker import Interrupted, Worker
 from atena_tui.request import Request
@@ -66,7 +66,7 @@ class AtenaApp(TerminalApp):
         except (AtenaError, OSError) as error:
             await self._give_up(str(error))
         except MemoryError:
-            await self._give_up("out of memory; split the input, or use a host with more")
+            await self._give_up(OUT_OF_MEMORY)
         except Interrupted:
             await self._give_up("cancelled")
         else:

@@ -1,42 +1,58 @@
 """What the user asked to open. Importing this loads nothing heavy, so a screen can paint first."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Self
+
+from atena_models.exploration.reading import Reading
+from atena_tui.clock import Clock
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from atena_models.exploration.exploration import Exploration
     from atena_parsers.inputs import Progress
-    from atena_parsers.logs.options import LogOptions
     from atena_parsers.table import Table
 
-DateOrder = Literal["dmy", "mdy"]
 ActionsName = Literal["all", "paper"]
 
 
 @dataclass(frozen=True)
 class Request:
     files: tuple[str, ...] = ()
-    mapping: Mapping[str, str] = field(default_factory=dict)
-    date_order: DateOrder | None = None
+    reading: Reading = field(default_factory=Reading)
     agent: str | None = None
     steps: int = 10
     seed: int = 0
     actions: ActionsName = "all"
     targets: Path | None = None
     known: Path | None = None
+    clock: Clock = field(default_factory=Clock)
+
+    def on(self, files: "Iterable[str]", reading: Reading) -> Self:
+        """The same request for an input. Times are typed in the zone that they are shown in."""
+        since, until = (time and self.clock.zoned(time) for time in (reading.since, reading.until))
+        return replace(self, files=tuple(files), reading=replace(reading, since=since, until=until))
 
     @property
-    def log_options(self) -> "LogOptions":
-        from atena_parsers.logs.options import LogOptions
+    def paths(self) -> list[Path]:
+        """The files behind the names: folders are opened, and pipes left out."""
+        paths = []
+        for path in (Path(name) for name in self.files if name != "-"):
+            inside = (file for file in path.glob("[!.]*") if file.is_file())
+            if path.is_dir():
+                paths += sorted(inside, key=lambda file: (len(file.name), file.name))
+            elif path.is_file() or not path.exists():
+                paths.append(path)
+        return paths
 
-        return LogOptions(mapping=self.mapping, date_order=self.date_order)
+    @property
+    def is_piped(self) -> bool:
+        """Whether any input cannot be read again."""
+        return any(name == "-" or not (Path(name).is_dir() or Path(name).is_file()) for name in self.files)
 
     def read(self, progress: "Progress | None" = None) -> "Table":
-        from atena_parsers.reading import read_table
-
-        return read_table(self.files, self.log_options, progress)
+        return self.reading.read(self.files, progress)
 
     def explore(self, table: "Table") -> "Exploration":
         """An exploration of the table that has taken no step yet."""

@@ -7,7 +7,7 @@ import typer
 
 from atena_parsers.errors import AtenaError
 from atena_tui.cli import agents, explore, interactive, process, query, report, train
-from atena_tui.cli.messages import tell
+from atena_tui.cli.messages import OUT_OF_MEMORY, tell
 
 app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -61,5 +61,5 @@ def main() -> None:
         tell(str(error))
         sys.exit(1)
     except MemoryError:
-        tell("out of memory; split the input, or use a host with more")
+        tell(OUT_OF_MEMORY)
         sys.exit(1)

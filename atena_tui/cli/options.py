@@ -1,36 +1,23 @@
 """Arguments and options that several commands share."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from atena_models.exploration.reading import DateOrder, Reading
 from atena_parsers.errors import AtenaError
-from atena_tui.request import ActionsName, DateOrder
+from atena_tui.clock import Clock
+from atena_tui.request import ActionsName, Request
 
+Command = Callable[..., None]
 Files = Annotated[
     list[str], typer.Argument(metavar="FILE...", help="Captures or logs; a folder; - for standard input.")
 ]
-Map = Annotated[
-    list[str] | None,
-    typer.Option("--map", metavar="ATTR=COLUMN", help="Read an attribute from this column of a log."),
-]
-DateOrderOption = Annotated[
-    DateOrder | None, typer.Option("--date-order", help="Day or month first, where a log does not settle it.")
-]
-AgentName = Annotated[
-    str | None,
-    typer.Option("--agent", metavar="NAME", help="One of `atena-tui agents`, or an agent's folder."),
-]
-Steps = Annotated[int, typer.Option(min=1, max=1000, help="Steps that the agent takes.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
-ActionsOption = Annotated[
-    ActionsName, typer.Option("--actions", help="`paper` allows only the ATENA paper's operations.")
-]
-KnownFile = Annotated[
-    Path | None, typer.Option("--known", metavar="FILE", help="Known-good hosts to hide, and asset names.")
-]
-Targets = Annotated[Path | None, typer.Option(metavar="FILE", help="Indicators or alerts to steer toward.")]
 
 
 def assignments(typed: list[str] | None, option: str) -> dict[str, str]:
@@ -39,3 +26,67 @@ def assignments(typed: list[str] | None, option: str) -> dict[str, str]:
         if "=" not in text:
             raise AtenaError(f"{option} takes NAME=VALUE, not {text!r}")
     return dict(text.split("=", 1) for text in typed or ())
+
+
+def for_reading(
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Read only rows from this time on: 2024-05-31T14:30.")
+    ] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Read only rows before this time.")
+    ] = None,
+    read_filter: Annotated[
+        str | None, typer.Option(metavar="FILTER", help="Read only rows that match: 'ip.addr == 10.0.0.8'.")
+    ] = None,
+    mapping: Annotated[
+        list[str] | None,
+        typer.Option("--map", metavar="ATTR=COLUMN", help="Read an attribute from this column of a log."),
+    ] = None,
+    date_order: Annotated[
+        DateOrder | None, typer.Option(help="Day or month first, where a log does not settle it.")
+    ] = None,
+) -> Reading:
+    return Reading(assignments(mapping, "--map"), date_order, since, until, read_filter)
+
+
+def for_exploring(
+    steps: Annotated[int, typer.Option(min=1, max=1000, help="Steps that the agent takes.")] = 10,
+    agent: Annotated[
+        str | None, typer.Option(metavar="NAME", help="One of `atena-tui agents`, or an agent's folder.")
+    ] = None,
+    actions: Annotated[
+        ActionsName, typer.Option(help="`paper` allows only the ATENA paper's operations.")
+    ] = "all",
+    seed: Seed = 0,
+    targets: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Indicators or alerts to steer toward.")
+    ] = None,
+    known: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Known-good hosts to hide, and asset names.")
+    ] = None,
+    zone: Annotated[
+        str, typer.Option("--tz", metavar="ZONE", help="The zone for times: Asia/Tokyo, -05:00, local.")
+    ] = "UTC",
+) -> Request:
+    return Request((), Reading(), agent, steps, seed, actions, targets, known, Clock.named(zone))
+
+
+def sharing(**groups: Callable[..., object]) -> Callable[[Command], Command]:
+    """Each named parameter of a command gives way to a function's options, and gets what it returns."""
+    options = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**given: Any) -> None:
+            built = {
+                name: group(**{option: given.pop(option) for option in options[name]})
+                for name, group in groups.items()
+            }
+            command(**given, **built)
+
+        own = [p for name, p in inspect.signature(command).parameters.items() if name not in groups]
+        shared = [parameter for parameters in options.values() for parameter in parameters.values()]
+        run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+        return run
+
+    return decorate

@@ -5,16 +5,18 @@ from typing import Annotated, Literal, get_args
 
 import typer
 
+from atena_models.exploration.reading import Reading
+from atena_tui.cli import options
 from atena_tui.cli.messages import read_and_tell, tell
-from atena_tui.cli.options import DateOrderOption, Files, Map, assignments
 from atena_tui.cli.output import Force, Output, OutputFile
 from atena_tui.request import Request
 
 Form = Literal["table", "csv", "json", "pcap", "pcapng", "wireshark", "sql", "pandas", "sqlite"]
 
 
+@options.sharing(reading=options.for_reading)
 def query(
-    files: Files,
+    files: options.Files,
     operations: Annotated[
         list[str] | None,
         typer.Option(
@@ -27,8 +29,8 @@ def query(
     show_mapping: Annotated[
         bool, typer.Option("--show-mapping", help="Say which column of a log each attribute was read from.")
     ] = False,
-    mapping: Map = None,
-    date_order: DateOrderOption = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Run operations, and print or export the last display."""
     from atena_models.engine.selection import Selection
@@ -37,7 +39,7 @@ def query(
     from atena_tui.export.tables import write_csv, write_json, write_text
 
     parsed = [parse(operation) for operation in operations or ()]
-    request = Request(tuple(files), assignments(mapping, "--map"), date_order)
+    request = Request(tuple(files), reading)
     # Printing rows needs none of the other exports, and scripts do it often.
     is_printed = path is None and form in (None, "table", "csv", "json")
     output = None if is_printed else Output.checked(form, get_args(Form), path, force, request)

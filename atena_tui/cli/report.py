@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, cast, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 import typer
 
+from atena_models.exploration.reading import Reading
 from atena_parsers.errors import AtenaError
 from atena_tui.cli import options
-from atena_tui.cli.messages import read_and_tell, tell
+from atena_tui.cli.messages import explore_and_tell, read_and_tell
 from atena_tui.cli.output import Force, Output, OutputFile
-from atena_tui.request import DateOrder, Request
+from atena_tui.request import Request
 
 if TYPE_CHECKING:
     from atena_tui.export.subject import Subject
@@ -31,6 +32,7 @@ Form = Literal[
 _HEAD_BYTES = 200
 
 
+@options.sharing(request=options.for_exploring, reading=options.for_reading)
 def report(
     files: Annotated[
         list[str],
@@ -45,18 +47,12 @@ def report(
     ] = None,
     path: OutputFile = None,
     force: Force = False,
-    steps: options.Steps = 10,
-    agent: options.AgentName = None,
-    actions: options.ActionsOption = "all",
-    seed: options.Seed = 0,
-    targets: options.Targets = None,
-    known: options.KnownFile = None,
-    mapping: options.Map = None,
-    date_order: options.DateOrderOption = None,
+    *,
+    request: Request,
+    reading: Reading,
 ) -> None:
     """Write an incident report, a notebook or a list of indicators."""
-    columns = options.assignments(mapping, "--map")
-    request = Request(tuple(files), columns, date_order, agent, steps, seed, actions, targets, known)
+    request = request.on(files, reading)
     output = Output.checked(form or (None if path else "markdown"), get_args(Form), path, force, request)
     sessions = [name for name in files if _is_session(Path(name))]
     if len(sessions) > 1:
@@ -80,9 +76,7 @@ def _is_session(path: Path) -> bool:
 def _played(request: Request) -> "Subject":
     from atena_tui.export.subject import Subject
 
-    exploration = request.explore(read_and_tell(request))
-    if exploration.target_summary:
-        tell(exploration.target_summary)
+    exploration = explore_and_tell(request)
     list(exploration.play(request.steps))
     return Subject(exploration, request)
 
@@ -92,16 +86,18 @@ def _reopened(path: Path, request: Request) -> "Subject":
     from atena_models.exploration.known import Known
     from atena_models.exploration.saved import InputFile, SavedSession
     from atena_parsers.inputs import STANDARD_INPUT
-    from atena_tui.export.subject import Subject, files_read
+    from atena_tui.export.subject import Subject
 
     saved = SavedSession.load(path)
+    if request.reading.given and request.reading != saved.reading:
+        raise AtenaError(f"{path} says how its input is read; leave out the options for reading")
     files = request.files or tuple(file.path for file in saved.inputs)
     if STANDARD_INPUT in files:
         raise AtenaError(
             f"{path} was made on piped input, which cannot be checked; export from the interface"
         )
     try:
-        inputs = tuple(map(InputFile.of, files_read(files)))
+        inputs = tuple(map(InputFile.of, replace(request, files=files).paths))
     except AtenaError as error:
         raise AtenaError(f"{error}; if the input has moved, name it after the session") from None
     if sorted(file.sha256 for file in inputs) != sorted(file.sha256 for file in saved.inputs):
@@ -109,7 +105,6 @@ def _reopened(path: Path, request: Request) -> "Subject":
     if len(inputs) == len(files):  # rows, and so marks, depend on the order
         paths = {file.sha256: file.path for file in inputs}
         files = tuple(paths[file.sha256] for file in saved.inputs)
-    date_order = cast(DateOrder | None, saved.date_order)
-    request = replace(request, files=files, mapping=saved.mapping, date_order=date_order)
+    request = replace(request, files=files, reading=saved.reading)
     agent, names = find_agent(request.agent or saved.agent), Known.load(request.known).names
     return Subject(saved.reopened(read_and_tell(request), agent, names), request, hashed=inputs)

@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -62,23 +62,12 @@ def earlier_sessions(pattern: str = "*") -> list[Earlier]:
     return sorted(found, key=lambda earlier: -earlier.saved_at)
 
 
-def sessions_of(files: Sequence[str]) -> list[Earlier]:
-    return earlier_sessions(f"{_key(files)}-*")
+def sessions_of(request: Request) -> list[Earlier]:
+    return earlier_sessions(f"{_key(request)}-*")
 
 
-def _paths(files: Sequence[str]) -> list[Path] | None:
-    """The regular files that were read; None where any input was a pipe, which cannot be read again."""
-    paths: list[Path] = []
-    for path in map(Path, files):
-        if str(path) == STANDARD_INPUT or not (path.is_dir() or path.is_file()):
-            return None
-        inside = (file for file in path.glob("[!.]*") if file.is_file())
-        paths += sorted(inside, key=lambda file: (len(file.name), file.name)) if path.is_dir() else [path]
-    return paths
-
-
-def _key(files: Sequence[str]) -> str:
-    names = sorted(bytes(path.resolve()) for path in _paths(files) or ())
+def _key(request: Request) -> str:
+    names = [] if request.is_piped else sorted(bytes(path.resolve()) for path in request.paths)
     return hashlib.sha256(b"\0".join(names)).hexdigest()[:16]
 
 
@@ -97,12 +86,11 @@ class Autosave:
         self.failure = ""  # of the latest write
         self.request = request
         self._thread = ThreadPoolExecutor(1, "atena-autosave")
-        paths = _paths(request.files)
-        self._is_piped = paths is None
-        piped = [_piped(table)] if self._is_piped else []
-        self._inputs = self._thread.submit(lambda: (*piped, *map(InputFile.of, paths or ())))
+        self._is_piped = request.is_piped
+        piped, paths = ([_piped(table)], []) if self._is_piped else ([], request.paths)
+        self._inputs = self._thread.submit(lambda: (*piped, *map(InputFile.of, paths)))
         self._latest: dict[Path, SavedSession] = {}
-        self._prefix = _key(request.files)
+        self._prefix = _key(request)
         self.begin_another()
         self._thread.submit(_forget_the_needless)
 
@@ -115,15 +103,14 @@ class Autosave:
 
     def earlier(self) -> list[Earlier]:
         """The other sessions on the same files, or on the same piped data."""
-        others = [found for found in sessions_of(self.request.files) if found.path != self.path]
+        others = [found for found in sessions_of(self.request) if found.path != self.path]
         return [found for found in others if not self._is_piped or found.session.is_of(self.inputs)]
 
     def snapshot(self, exploration: Exploration) -> SavedSession:
-        return SavedSession.of(exploration, (), self.request.mapping, self.request.date_order)
+        return SavedSession.of(exploration, (), self.request.reading)
 
     def is_same_input(self, session: SavedSession) -> bool:
-        options = dict(self.request.mapping), self.request.date_order
-        return session.is_of(self.inputs) and (session.mapping, session.date_order) == options
+        return session.is_of(self.inputs) and session.reading == self.request.reading
 
     def keep(self, exploration: Exploration) -> None:
         session = self.snapshot(exploration)

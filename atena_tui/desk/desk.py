@@ -19,9 +19,9 @@ from atena_models.exploration.exploration import Exploration, Step
 from atena_models.exploration.saved import SavedSession
 from atena_parsers.column import Rows
 from atena_parsers.errors import AtenaError
-from atena_tui.desk.activity import Activity, TimeScale, time_attribute
+from atena_tui.activity import Activity, TimeScale, time_attribute
+from atena_tui.clock import Clock
 from atena_tui.desk.autosave import Autosave
-from atena_tui.desk.clock import Clock
 from atena_tui.desk.grid import Grid
 from atena_tui.desk.view import View, branches
 from atena_tui.request import Request

@@ -10,7 +10,7 @@ from atena_models.engine.sheet import Sheet
 from atena_parsers.column import Kind
 from atena_parsers.errors import AtenaError
 from atena_parsers.text import printable
-from atena_tui.desk.clock import Clock
+from atena_tui.clock import Clock
 
 PAGE_ROWS = 128
 PAGES_KEPT = 64

@@ -1,10 +1,8 @@
 """The options that only the terminal interface has."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
-
-from atena_tui.desk.clock import Clock
 
 ModeName = Literal["manual", "partial", "full"]
 USUAL_PACE = 2.0
@@ -14,7 +12,6 @@ USUAL_PACE = 2.0
 class Settings:
     mode: ModeName = "full"
     pace: float = USUAL_PACE  # seconds that each display stays while the agent plays
-    clock: Clock = field(default_factory=Clock)
     ascii_only: bool = False
     resume: bool = False
     session: Path | None = None

@@ -10,7 +10,7 @@ from atena_models.engine.vector import DisplayVector
 from atena_models.exploration.exploration import ANALYST, Exploration, Step
 from atena_models.rewards.reward import Weights
 from atena_parsers.text import printable
-from atena_tui.desk.activity import Activity
+from atena_tui.activity import Activity
 from atena_tui.desk.grid import Grid
 
 
@@ -56,10 +56,6 @@ def lineage(node: Node) -> list[Node]:
     while (parent := nodes[-1].parent) is not None and parent.parent is not None:
         nodes.append(parent)
     return nodes[::-1]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def branches(exploration: Exploration) -> Iterator[Branch]:

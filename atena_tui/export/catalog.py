@@ -49,9 +49,8 @@ class Export:
         check_destination(path, subject.request, overwrite=overwrite)
         with replacing(path) as file:
             note = self.stream(subject, file)
-            check_destination(
-                path, subject.request, overwrite=overwrite
-            )  # a long export gives it time to appear
+            # A long export gives a file time to appear.
+            check_destination(path, subject.request, overwrite=overwrite)
         return note or ""
 
 
@@ -71,8 +70,7 @@ def _is_input(path: Path, request: Request) -> bool:
     """By identity, so that neither a link nor another spelling hides it."""
     if STANDARD_INPUT in request.files and os.path.samestat(path.stat(), os.fstat(0)):
         return True
-    named = [*map(Path, request.files), *filter(None, (request.known, request.targets))]
-    files = (file for given in named for file in (given.iterdir() if given.is_dir() else [given]))
+    files = [*request.paths, *filter(None, (request.known, request.targets))]
     return any(file.exists() and file.samefile(path) for file in files)
 
 

@@ -9,6 +9,8 @@ from atena_models.engine.conditions import AllOf, AnyOf, Condition
 from atena_models.engine.operations import Filter
 from atena_models.engine.terms import split_list
 from atena_models.exploration.exploration import Exploration
+from atena_models.words.phrases import counted
+from atena_tui.clock import Clock
 from atena_tui.export.subject import Statement
 from atena_tui.export.wireshark import WiresharkFilter, wireshark_filter
 
@@ -30,7 +32,7 @@ def verdict(exploration: Exploration, findings: Sequence[Finding]) -> str:
 
 def hidden_words(exploration: Exploration) -> str:
     count = exploration.hidden_rows
-    return f"{count:,} row{'' if count == 1 else 's'} hidden as known-good" if count else ""
+    return f"{counted(count, 'row')} hidden as known-good" if count else ""
 
 
 def filter_of(exploration: Exploration, finding: Finding) -> WiresharkFilter | None:
@@ -40,20 +42,23 @@ def filter_of(exploration: Exploration, finding: Finding) -> WiresharkFilter | N
     return wireshark_filter(exploration.table, own, exploration.exclusions)
 
 
-def facts(exploration: Exploration, finding: Finding) -> list[tuple[str, str]]:
+def when(finding: Finding, clock: Clock) -> str:
+    return clock.span(finding.first, finding.last) if finding.first and finding.last else ""
+
+
+def facts(exploration: Exploration, finding: Finding, clock: Clock) -> list[tuple[str, str]]:
     def parties(addresses: tuple[str, ...]) -> str:
         names = exploration.names
         shown = [f"{a} ({names[a]})" if a in names else a for a in addresses[:_MOST_PARTIES]]
         return ", ".join(shown) + f" and {len(addresses) - len(shown):,} more" * (len(addresses) > len(shown))
 
-    times = " to ".join(dict.fromkeys(filter(None, (finding.first, finding.last))))
     step = "" if finding.step is None else f", step {finding.step}"
     pairs = [
         ("Actors", parties(finding.actors)),
         ("Targets", parties(finding.targets)),
-        ("When", times),
+        ("When", when(finding, clock)),
         ("Outcome", finding.outcome),
-        ("Evidence", f"{finding.rows:,} row{'' if finding.rows == 1 else 's'}{step}"),
+        ("Evidence", counted(finding.rows, "row") + step),
     ]
     return [(name, value) for name, value in pairs if value]
 

@@ -12,9 +12,9 @@ _FEW_PACKETS = 1000
 
 
 def frame_numbers(table: Table) -> Rows | None:
-    """A number for each row and then one past the last frame; None unless the table is of one capture."""
+    """A number for each row and then one past the last frame; None unless the table is one whole capture."""
     capture = capture_of(table)
-    if capture is None or len((store := capture._store).files) > 1:
+    if capture is None or table.provenance.left_out or len((store := capture.store).files) > 1:
         return None
     steps = np.ones(len(table) + 1, np.intp)
     if table.provenance.format == "pcapng":

@@ -48,8 +48,7 @@ def loading_code(subject: Subject, displays: Iterable[Display]) -> str:
         str(Path(name).resolve()) if Path(name).exists() and name != "-" else "input"
         for name in request.files
     ]
-    options = {"mapping": dict(request.mapping), "date_order": request.date_order}
-    arguments = "".join(f", {name}={value!a}" for name, value in options.items() if value)
+    arguments = "".join(f", {name}={value!a}" for name, value in request.reading.given.items())
     lines = ["import pandas as pd", "", "import atena_tui", ""]
     if "input" in files:
         lines.append("# The input was piped. Save it in a file named input.")

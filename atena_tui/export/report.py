@@ -16,7 +16,8 @@ from atena_models.engine.selection import Selection
 from atena_models.engine.sheet import Sheet
 from atena_models.exploration.exploration import Exploration, Step
 from atena_parsers.column import Kind
-from atena_tui.desk.activity import TimeScale, time_attribute
+from atena_tui.activity import TimeScale, time_attribute
+from atena_tui.clock import Clock
 from atena_tui.export.findings import facts, filter_of, hidden_words, indicators, verdict
 from atena_tui.export.session import preview
 from atena_tui.export.subject import Subject
@@ -92,7 +93,7 @@ Block = Heading | Paragraph | Facts | Code | Grid | Timeline | Shown
 
 
 def report_of(subject: Subject) -> list[Block]:
-    exploration = subject.exploration
+    exploration, clock = subject.exploration, subject.request.clock
     findings = exploration.findings()
     blocks: list[Block] = [
         Heading(1, f"Incident report: {PurePath(exploration.table.provenance.name).name}"),
@@ -100,11 +101,11 @@ def report_of(subject: Subject) -> list[Block]:
         *(Paragraph(f"Warning: {text}", "warning") for text in exploration.table.provenance.warnings),
     ]
     sections = {
-        "Findings": _findings(exploration, findings),
-        "Timeline": _timeline(exploration, findings),
+        "Findings": _findings(exploration, findings, clock),
+        "Timeline": _timeline(exploration, findings, clock),
         "Indicators": [Code(listed.splitlines())] if (listed := indicators(findings).text) else [],
-        "Marked rows": _marks(exploration),
-        "Steps": _steps(exploration),
+        "Marked rows": _marks(exploration, clock),
+        "Steps": _steps(exploration, clock),
         "Input": _inputs(subject),
     }
     for title, section in sections.items():
@@ -113,13 +114,12 @@ def report_of(subject: Subject) -> list[Block]:
     return blocks
 
 
-def _findings(exploration: Exploration, findings: Sequence[Finding]) -> Iterator[Block]:
+def _findings(exploration: Exploration, findings: Sequence[Finding], clock: Clock) -> Iterator[Block]:
     for number, finding in enumerate(findings, 1):
         yield Heading(3, f"Finding {number}: {finding.kind}", finding.severity)
         yield Paragraph(clipped(finding.summary, _LONGEST_SENTENCE))
-        yield Facts(
-            [(name, clipped(value, _LONGEST_SENTENCE)) for name, value in facts(exploration, finding)]
-        )
+        told = facts(exploration, finding, clock)
+        yield Facts([(name, clipped(value, _LONGEST_SENTENCE)) for name, value in told])
         if found := filter_of(exploration, finding):
             is_printed = found.exact and len(found.text) <= _LONGEST_SENTENCE
             if is_printed:
@@ -128,7 +128,7 @@ def _findings(exploration: Exploration, findings: Sequence[Finding]) -> Iterator
                 yield from (Paragraph("Wireshark filter, approximate:", "aside"), Code([found.gist]))
 
 
-def _timeline(exploration: Exploration, findings: Sequence[Finding]) -> Iterator[Block]:
+def _timeline(exploration: Exploration, findings: Sequence[Finding], clock: Clock) -> Iterator[Block]:
     attribute, whole = time_attribute(exploration.table), exploration.session.root.display.selection
     if attribute is None:
         return
@@ -139,31 +139,35 @@ def _timeline(exploration: Exploration, findings: Sequence[Finding]) -> Iterator
     for number, finding in enumerate(findings, 1):
         if activity := scale.activity(whole.where(*finding.conditions)):
             lanes.append(Lane(f"Finding {number}", activity.resampled(TIMELINE_BINS), finding.severity))
-            moments.append((activity.first, activity.last, f"Finding {number}: {finding.kind}"))
-    yield Timeline(everything.first, everything.last, lanes)
+            moments.append((activity, f"Finding {number}: {finding.kind}"))
+    yield Timeline(str(clock.read(everything.first)), str(clock.read(everything.last)), lanes)
     if moments:
-        moments.sort(key=lambda moment: (len(moment[0]), moment[0]))
-        yield Grid(("From", "To", "What"), moments, [False] * 3)
+        moments.sort(key=lambda moment: moment[0].start)
+        rows = [(str(clock.read(when.first)), str(clock.read(when.last)), what) for when, what in moments]
+        yield Grid(("From", "To", "What"), rows, [False] * 3)
 
 
 def _without_credentials(text: str) -> str:
     return _CREDENTIAL.sub(lambda found: f"{found[found.lastindex or 0]}(hidden)", text)
 
 
-def _grid(sheet: Sheet, most: int) -> Grid:
+def _cell(text: str | None, kind: Kind, clock: Clock) -> str:
+    if text and kind is Kind.TIME:
+        return str(clock.read(text, "milliseconds"))
+    return clipped(_without_credentials(text or ""))
+
+
+def _grid(sheet: Sheet, most: int, clock: Clock) -> Grid:
     columns = [sheet.column(name, 0, most) for name in sheet.columns]
-    cells = [
-        [clipped(_without_credentials(text or "")) for text in column.texts().to_pylist()]
-        for column in columns
-    ]
+    cells = [[_cell(text, column.kind, clock) for text in column.texts().to_pylist()] for column in columns]
     numeric = [column.kind is Kind.NUMBER for column in columns]
     return Grid(list(map(clipped, sheet.columns)), list(zip(*cells, strict=True)), numeric)
 
 
-def _shown(display: Display) -> Shown:
+def _shown(display: Display, clock: Clock) -> Shown:
     sheet, groups = preview(display), display.groups
     is_rows = groups is None and display.sets is None
-    grid = _grid(sheet, _SHOWN_ROWS if is_rows else _SHOWN_GROUPS)
+    grid = _grid(sheet, _SHOWN_ROWS if is_rows else _SHOWN_GROUPS, clock)
     if not is_rows and len(sheet):
         counts = sheet.column(
             groups.count_name if groups and display.sets is None else "count", 0, len(grid.rows)
@@ -174,18 +178,18 @@ def _shown(display: Display) -> Shown:
     return Shown(display, grid, f"And {rest:,} more." if rest else "")
 
 
-def _marks(exploration: Exploration) -> Iterator[Block]:
+def _marks(exploration: Exploration, clock: Clock) -> Iterator[Block]:
     if rows := sorted(exploration.marks):
         table = exploration.table
         columns = (
             ("number", "time", "src_ip", "dst_ip", "protocol", "info") if table.is_network else table.shown
         )
-        grid = _grid(Sheet(table, np.array(rows), columns), len(rows))
+        grid = _grid(Sheet(table, np.array(rows), columns), len(rows), clock)
         noted = [(*cells, exploration.marks[row]) for cells, row in zip(grid.rows, rows, strict=True)]
         yield Grid([*grid.columns, "note"], noted, [*grid.numeric, False])
 
 
-def _steps(exploration: Exploration) -> Iterator[Block]:
+def _steps(exploration: Exploration, clock: Clock) -> Iterator[Block]:
     notes = dict(exploration.notes)  # each is told once, where its display first appears
     if note := notes.pop(exploration.session.root.id, None):
         yield Paragraph(f"Note: {note}", "note")
@@ -197,7 +201,7 @@ def _steps(exploration: Exploration) -> Iterator[Block]:
         if note := notes.pop(step.node.id, None):
             yield Paragraph(f"Note: {note}", "note")
         if step.operation.verb != "back":
-            yield _shown(step.node.display)
+            yield _shown(step.node.display, clock)
         last = step.node
 
 
@@ -209,6 +213,8 @@ def _origin(step: Step, steps: Sequence[Step], *, jumped: bool) -> str:
 def _inputs(subject: Subject) -> Iterator[Block]:
     exploration, table = subject.exploration, subject.exploration.table
     pairs = [("Format", table.provenance.format), ("Rows", f"{len(table):,}")]
+    if part := subject.request.reading.part:
+        pairs.append(("Read only", part))
     if hidden := hidden_words(exploration):
         pairs.append(("Left out", f"{hidden}: {', '.join(str(f.term) for f in exploration.exclusions)}"))
     pairs.append(("Agent", f"{exploration.agent.name}, seed {exploration.seed}"))

@@ -8,6 +8,7 @@ from atena_models.engine.display import Display
 from atena_models.engine.sheet import Sheet
 from atena_models.exploration.exploration import Exploration, Step
 from atena_parsers.text import printable
+from atena_tui.clock import Clock
 from atena_tui.export.findings import facts, filter_of, hidden_words, verdict
 from atena_tui.export.tables import clipped, write_text
 
@@ -74,12 +75,12 @@ def write_step(step: Step, out: TextIO) -> None:
         write_text(preview(step.node.display), out, limit=PREVIEW_ROWS, indent="      ")
 
 
-def write_findings(exploration: Exploration, out: TextIO) -> None:
+def write_findings(exploration: Exploration, out: TextIO, clock: Clock) -> None:
     findings = exploration.findings()
     out.write(f"\n{verdict(exploration, findings)}\n")
     for number, finding in enumerate(findings, 1):
         out.write("\n" + _line(f"Finding {number} ({finding.severity}): {finding.summary}"))
-        pairs = facts(exploration, finding)
+        pairs = facts(exploration, finding, clock)
         if found := filter_of(exploration, finding):
             pairs.append(("Wireshark", found.brief))
         out.writelines(_line(f"    {name:<10} {value}") for name, value in pairs)

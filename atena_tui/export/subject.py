@@ -1,9 +1,7 @@
 """What an export is made from, and the form of those that restate a display in another language."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 from atena_models.engine.display import Display
 from atena_models.engine.session import Session
@@ -48,12 +46,5 @@ class Subject:
     @cached_property
     def inputs(self) -> tuple[InputFile, ...]:
         """Each file with its SHA-256. What came through a pipe is gone, and has none."""
-        hashed = map(InputFile.of, files_read(self.request.files)) if self.hashed is None else self.hashed
+        hashed = map(InputFile.of, self.request.paths) if self.hashed is None else self.hashed
         return tuple(file for file in hashed if file.path != STANDARD_INPUT)
-
-
-def files_read(names: Sequence[str]) -> list[Path]:
-    """The files behind the names: folders are opened, and pipes left out."""
-    named = [Path(name) for name in names if name != STANDARD_INPUT]
-    inside = [sorted(path.glob("[!.]*")) if path.is_dir() else [path] for path in named]
-    return [path for paths in inside for path in paths if path.is_file() or not path.exists()]

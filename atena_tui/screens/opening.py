@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import cast
 
 from atena_models.exploration.saved import SavedSession
 from atena_parsers.errors import AtenaError
@@ -11,7 +10,7 @@ from atena_parsers.inputs import STANDARD_INPUT, Progress
 from atena_tui.desk.autosave import Autosave, earlier_sessions, sessions_of
 from atena_tui.desk.desk import Desk
 from atena_tui.desk.settings import Settings
-from atena_tui.request import DateOrder, Request
+from atena_tui.request import Request
 from atena_tui.screens.assistant import Mode
 from atena_tui.screens.commands.sessions import bring_back, contents
 from atena_tui.screens.workbench import Workbench
@@ -28,7 +27,7 @@ def prepare(request: Request, settings: Settings, progress: Progress) -> Callabl
     exploration = request.explore(table)
     autosave = Autosave(request, table)
     worked_on = next((earlier for earlier in autosave.earlier() if earlier.holds_work), None)
-    desk = Desk(exploration, settings.clock, autosave)
+    desk = Desk(exploration, request.clock, autosave)
     desk.perform(lambda: None)  # the first display builds lazy columns, which is part of the wait
     progress(1.0)
 
@@ -65,7 +64,7 @@ def _session_to_open(request: Request, settings: Settings) -> SavedSession | Non
         return SavedSession.load(settings.session)
     if not settings.resume:
         return None
-    found = sessions_of(request.files) if request.files else earlier_sessions()
+    found = sessions_of(request) if request.files else earlier_sessions()
     if not found:
         raise AtenaError(f"no session to resume{f' on {request.files[0]}' if request.files else ''}")
     # Opening a file again, only to look, must not bury the session that holds the notes.
@@ -77,5 +76,4 @@ def _as_it_was_read(request: Request, session: SavedSession) -> Request:
     files = request.files or tuple(file.path for file in session.inputs)
     if not request.files and STANDARD_INPUT in files:
         raise AtenaError("that session was read from a pipe; pipe the same data in again, with - as the file")
-    date_order = request.date_order or cast(DateOrder | None, session.date_order)
-    return replace(request, files=files, mapping=request.mapping or session.mapping, date_order=date_order)
+    return replace(request, files=files, reading=replace(session.reading, **request.reading.given))

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
 from atena_models.agents.agent import Finding, Proposal
-from atena_tui.desk.clock import Clock
+from atena_tui.clock import Clock
 from atena_tui.desk.view import View
 from atena_tui.widgets import advice, insight, story
 from atena_tui.widgets.lines import DrawEntries, Lines, Pane

@@ -16,7 +16,7 @@ from atena_models.agents.agent import SESSION_STEPS
 from atena_models.engine.operations import Operation
 from atena_models.exploration.exploration import Exploration
 from atena_parsers.errors import AtenaError
-from atena_tui.desk.clock import Clock
+from atena_tui.clock import Clock
 from atena_tui.desk.desk import Desk
 from atena_tui.desk.settings import USUAL_PACE
 from atena_tui.desk.view import View

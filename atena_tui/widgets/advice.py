@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from atena_models.agents.agent import Finding, Proposal
-from atena_tui.desk.clock import Clock
+from atena_tui.clock import Clock
 from atena_tui.widgets.text import BAD, NOTED, QUIET, STRONG, hanging, plain, spread, wrapped
 
 _SEVERITY_STYLES = {"high": f"{STRONG} {BAD}", "medium": f"{STRONG} {NOTED}", "low": QUIET}

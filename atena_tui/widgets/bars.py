@@ -5,9 +5,10 @@ from pathlib import PurePath
 
 from rich.text import Text
 
+from atena_models.words.phrases import counted
 from atena_parsers.table import Provenance
-from atena_tui.desk.clock import Clock
-from atena_tui.desk.view import View, counted
+from atena_tui.clock import Clock
+from atena_tui.desk.view import View
 from atena_tui.widgets.text import BAD, KEY, NOTED, QUIET, STRONG, fitted, hanging, hints, plain, spread
 
 _DOT = Text.assemble((" · ", QUIET))

@@ -9,12 +9,13 @@ from rich.text import Text
 
 from atena_models.engine.sheet import Sheet
 from atena_models.exploration.exploration import Exploration
+from atena_models.words.phrases import counted
 from atena_parsers.column import NULL, Kind, Rows
 from atena_parsers.errors import AtenaError
 from atena_parsers.table import Table
 from atena_parsers.text import printable
-from atena_tui.desk.clock import Clock
-from atena_tui.desk.view import View, counted
+from atena_tui.clock import Clock
+from atena_tui.desk.view import View
 from atena_tui.widgets.lines import Draw
 from atena_tui.widgets.text import (
     ACCENT,

@@ -7,7 +7,8 @@ from rich.text import Text
 
 from atena_models.engine.vector import AGGREGATED, GROUPED
 from atena_models.exploration.exploration import ANALYST, Step
-from atena_tui.desk.view import View, counted
+from atena_models.words.phrases import counted
+from atena_tui.desk.view import View
 from atena_tui.widgets.advice import proposals
 from atena_tui.widgets.charts import columns, meter
 from atena_tui.widgets.text import (

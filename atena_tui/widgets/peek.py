@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
+from atena_models.words.phrases import counted
 from atena_tui.desk.grid import Grid
-from atena_tui.desk.view import counted
 from atena_tui.widgets.lines import Lines
 from atena_tui.widgets.table import GridTable
 from atena_tui.widgets.text import QUIET, plain, rule

@@ -2,8 +2,9 @@
 
 from rich.text import Text
 
-from atena_tui.desk.clock import Clock, duration
-from atena_tui.desk.view import Branch, View, counted, label, lineage
+from atena_models.words.phrases import counted
+from atena_tui.clock import Clock, duration
+from atena_tui.desk.view import Branch, View, label, lineage
 from atena_tui.widgets.charts import columns
 from atena_tui.widgets.text import (
     ACCENT,

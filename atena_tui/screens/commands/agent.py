@@ -9,11 +9,11 @@ import numpy as np
 
 from atena_models.agents.catalog import agent_names, find_agent
 from atena_models.engine.operations import Filter, Where
+from atena_models.words.phrases import counted
 from atena_parsers.column import Rows
 from atena_parsers.errors import AtenaError
 from atena_tui.desk.completion import complete_filter
 from atena_tui.desk.paths import complete_path, typed_path
-from atena_tui.desk.view import counted
 from atena_tui.screens.assistant import Mode
 from atena_tui.screens.commands.command import Topic
 from atena_tui.screens.reading import Choice

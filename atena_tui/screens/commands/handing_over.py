@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from atena_models.words.phrases import counted
 from atena_parsers.errors import AtenaError
 from atena_parsers.text import printable
 from atena_tui.desk.paths import complete_path, typed_path
-from atena_tui.desk.view import counted
 from atena_tui.export.catalog import EXPORTS, Export, Subject, WouldOverwriteError, check_destination
 from atena_tui.screens.commands.command import Topic
 from atena_tui.screens.reading import Choice

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from textual.fuzzy import Matcher
 
 from atena_models.exploration.saved import SavedSession
+from atena_models.words.phrases import counted
 from atena_parsers.errors import AtenaError
 from atena_tui.desk.autosave import Autosave, Earlier
 from atena_tui.desk.paths import Completion, complete_path, typed_path
-from atena_tui.desk.view import counted
 from atena_tui.screens.commands.command import Topic
 from atena_tui.screens.commands.handing_over import ask_where_to_write
 from atena_tui.screens.reading import Choice, Page

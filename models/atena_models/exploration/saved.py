@@ -14,6 +14,7 @@ from atena_models.agents.agent import Actions, Agent
 from atena_models.engine.operations import Filter
 from atena_models.engine.syntax import parse
 from atena_models.exploration.exploration import Exploration
+from atena_models.exploration.reading import DateOrder, Reading
 from atena_models.storage import read_document, write_document
 from atena_parsers.column import Rows
 from atena_parsers.errors import AtenaError
@@ -60,16 +61,14 @@ class SavedSession:
     exclusions: tuple[str, ...] = ()  # filters, in their text form
     weights: dict[str, float] = field(default_factory=dict)
     targets: tuple[str, ...] = ()  # each a bit a row, deflated, in base 64
-    mapping: dict[str, str] = field(default_factory=dict)  # with `date_order`, how a log was read
-    date_order: str | None = None
+    reading: Reading = field(default_factory=Reading)
 
     @classmethod
     def of(
         cls,
         exploration: Exploration,
         inputs: Sequence[InputFile] = (),
-        mapping: Mapping[str, str] | None = None,
-        date_order: str | None = None,
+        reading: Reading | None = None,
     ) -> Self:
         return cls(
             tuple(inputs),
@@ -83,12 +82,21 @@ class SavedSession:
             tuple(map(str, exploration.exclusions)),
             asdict(exploration.scorer.model.weights),
             tuple(_packed(familiarity.targets) for familiarity in exploration.scorer.familiarities),
-            dict(mapping or {}),
-            date_order,
+            reading or Reading(),
         )
 
+    @property
+    def mapping(self) -> Mapping[str, str]:
+        return self.reading.mapping
+
+    @property
+    def date_order(self) -> DateOrder | None:
+        return self.reading.date_order
+
     def save(self, path: Path) -> None:
-        write_document(path, FORMAT, VERSION, asdict(self))
+        content = asdict(self)
+        reading = content.pop("reading")
+        write_document(path, FORMAT, VERSION, content | reading)
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -108,8 +116,7 @@ class SavedSession:
                 tuple(map(str, stored.get("exclusions", ()))),
                 {str(name): float(weight) for name, weight in dict(stored.get("weights", {})).items()},
                 tuple(map(str, stored.get("targets", ()))),
-                {str(name): str(column) for name, column in dict(stored.get("mapping", {})).items()},
-                {None: None, "dmy": "dmy", "mdy": "mdy"}[stored.get("date_order")],
+                _reading(stored),
             )
         except (KeyError, TypeError, ValueError, OverflowError) as error:
             raise AtenaError(f"{path} is damaged: {error!r}") from None
@@ -156,6 +163,15 @@ class SavedSession:
         exploration.reweigh(agent.reward.weights.updated(self.weights))
         self.restore(exploration)
         return exploration
+
+
+def _reading(stored: dict[str, Any]) -> Reading:
+    orders: dict[object, DateOrder | None] = {None: None, "dmy": "dmy", "mdy": "mdy"}
+    return Reading(
+        {str(name): str(column) for name, column in dict(stored.get("mapping", {})).items()},
+        orders[stored.get("date_order")],
+        *(str(stored[name]) if stored.get(name) else None for name in ("since", "until", "read_filter")),
+    )
 
 
 def _by_number(stored: Any) -> dict[int, str]:

@@ -7,7 +7,7 @@ from atena_models.engine.syntax import parse
 from atena_models.exploration.exploration import Exploration
 from atena_models.exploration.saved import SavedSession
 from atena_parsers.errors import AtenaError
-from atena_tui.desk.clock import Clock
+from atena_tui.clock import Clock
 from atena_tui.desk.desk import Desk
 from tests.tui.driver import SCANNER, office, scripted
 

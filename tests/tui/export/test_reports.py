@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 from atena_models.agents.catalog import find_agent
 from atena_models.engine.operations import Filter, Group
 from atena_parsers.text import printable
+from atena_tui.clock import Clock
 from atena_tui.export.catalog import find_export
 from atena_tui.export.findings import indicators
 from atena_tui.export.markdown import inline
@@ -171,7 +172,7 @@ def test_indicators_are_the_actors_and_names_worth_a_look():
 
 def printed(exploration):
     write_heading(exploration, out := io.StringIO())
-    write_findings(exploration, out)
+    write_findings(exploration, out, Clock())
     return out.getvalue()
 
 
@@ -183,7 +184,7 @@ def test_the_printed_session_gives_each_finding_whole(capture):
         "Finding 1 (high): 10.0.0.1 guessed passwords on 10.0.0.2.",
         "    Actors     10.0.0.1",
         "    Targets    10.0.0.2 (intranet)",
-        "    When       2023-11-14T22:13:20Z to 2023-11-14T22:13:25Z",
+        "    When       2023-11-14 22:13:20 to 22:13:25 UTC",
         "    Outcome    none succeeded",
         "    Evidence   6 rows, step 1",
         "    Wireshark  ip.addr == 10.0.0.1 && tcp.port == 443",

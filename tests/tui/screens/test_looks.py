@@ -1,7 +1,7 @@
 import pytest
 from textual.geometry import Region
 
-from atena_tui.desk.clock import Clock
+from atena_tui.clock import Clock
 from atena_tui.screens.assistant import Mode
 from tests.tables import packets_table, plain_table
 from tests.tui.driver import DESKTOP, LONG_V6, office, workbench

@@ -17,6 +17,7 @@ class Activity:
     counts: NDArray[np.intp]
     first: str
     last: str
+    start: int  # of the first row, in nanoseconds
     nanoseconds: int
 
     def resampled(self, width: int) -> list[int]:
@@ -24,9 +25,9 @@ class Activity:
 
 
 def time_attribute(table: Table) -> str | None:
-    if table.is_network:
-        return "time"
-    return next((name for name in table.shown if table.kind(name) is Kind.TIME), None)
+    """A log's `time` is mere text while the order of its day and month is unsettled."""
+    names = ("time",) if table.is_network else table.shown
+    return next((name for name in names if table.kind(name) is Kind.TIME), None)
 
 
 class TimeScale:
@@ -46,4 +47,4 @@ class TimeScale:
         numbers = dictionary.numbers.take(codes)
         first, last = dictionary.texts(codes[[numbers.argmin(), numbers.argmax()]]).to_pylist()
         counts = np.bincount(self._bins.take(codes), minlength=BINS)
-        return Activity(counts, first, last, int(numbers.max()) - int(numbers.min()))
+        return Activity(counts, first, last, int(numbers.min()), int(numbers.max()) - int(numbers.min()))

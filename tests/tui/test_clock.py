@@ -1,7 +1,7 @@
 import pytest
 
 from atena_parsers.errors import AtenaError
-from atena_tui.desk.clock import Clock
+from atena_tui.clock import Clock
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Times as the analyst reads them: in one zone, which is always named."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -43,6 +44,14 @@ class Clock:
         if moment.tzinfo is not None:
             moment = moment.astimezone(self.zone)
         return Moment(str(moment.date()), moment.time().isoformat(timespec), moment.tzname() or "(no zone)")
+
+    def zoned(self, typed: str) -> str:
+        """A typed date or time with this clock's zone, unless it names its own or is a number of seconds."""
+        if self.zone is not UTC and "-" in typed:
+            with suppress(ValueError, OverflowError):
+                if (moment := datetime.fromisoformat(typed)).tzinfo is None:
+                    return moment.replace(tzinfo=self.zone).astimezone(self.zone).isoformat()
+        return typed
 
     def span(self, first: str, last: str) -> str:
         start, end = self.read(first), self.read(last)

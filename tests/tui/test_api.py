@@ -1,0 +1,40 @@
+import pandas as pd
+import pytest
+
+import atena_tui
+from atena_samples import SAMPLES
+
+SAMPLE = SAMPLES[0].path
+
+
+def test_query_returns_typed_columns():
+    frame = atena_tui.query(SAMPLE)
+    assert str(frame["dst_port"].dtype) == "Int64"
+    assert str(frame["time"].dt.tz) == "UTC"
+    counts = atena_tui.query(str(SAMPLE), "group protocol").set_index("protocol")["count"]
+    assert counts.to_dict() == frame["protocol"].value_counts().to_dict()
+
+
+def test_a_data_frame_gives_the_same_answers_as_its_file():
+    frame = atena_tui.query(SAMPLE)
+    before = frame.copy()
+    operations = "filter length > 60", "group src_ip sum length"
+    pd.testing.assert_frame_equal(atena_tui.query(frame, *operations), atena_tui.query(SAMPLE, *operations))
+    pd.testing.assert_frame_equal(frame, before)
+
+
+def test_explore_gives_steps_findings_and_their_displays():
+    table = atena_tui.load(SAMPLE)
+    result = atena_tui.explore(table, steps=5)
+    operations = [step["operation"] for step in result.steps]
+    assert len(operations) == 5
+    assert result.findings[0]["severity"] == "high"
+    pd.testing.assert_frame_equal(result.display(5), atena_tui.query(table, *operations))
+
+
+def test_damage_is_a_warning_and_bad_input_is_the_one_error(tmp_path):
+    (cut := tmp_path / "cut.pcap").write_bytes(SAMPLE.read_bytes()[:20_000])
+    with pytest.warns(UserWarning, match="cut"):
+        assert 0 < len(atena_tui.query(cut)) < len(atena_tui.query(SAMPLE))
+    with pytest.raises(atena_tui.AtenaError, match="absent"):
+        atena_tui.query(tmp_path / "absent.pcap")
