@@ -10,7 +10,7 @@ import tempfile
 import weakref
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -65,20 +65,26 @@ def no_progress(_: float) -> None:
     """The `Progress` of a caller that does not watch."""
 
 
+@contextmanager
+def read_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        name = printable(str(error.filename or name))
+        raise AtenaError(f"cannot read {name}: {error.strerror or error}") from error
+
+
 def open_inputs(paths: Sequence[str | Path], progress: Progress = no_progress) -> list[Input]:
     """Open files, the files in folders, and `-`. Each closes when its `Input` is dropped."""
     if not paths:
         raise AtenaError("no file to read")
     inputs = []
     for path in paths:
-        try:
+        with read_errors(str(path)):
             if str(path) != STANDARD_INPUT and Path(path).is_dir():
                 inputs += [_open(file, progress) for file in _files_in(Path(path))]
             else:
                 inputs.append(_open(path, progress))
-        except OSError as error:
-            name = printable(str(error.filename or path))
-            raise AtenaError(f"cannot read {name}: {error.strerror or error}") from error
     if not any(opened.size for opened in inputs):
         raise AtenaError(f"{printable(str(paths[0]))} is empty")
     return inputs

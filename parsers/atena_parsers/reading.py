@@ -1,4 +1,18 @@
-"""The one way in: paths of any supported kind become a table."""
+"""The one way in: paths of any supported kind become a table.
+
+For an input too large for memory, `read_table(paths, window=Window(since, until, keep))` drops rows as it
+reads, so that memory follows what is kept. `Window` is in `atena_parsers.window`; any part may be None.
+
+- `since` and `until` are times as typed: ISO 8601 (UTC if it has no zone), seconds since 1970, or plain
+  seconds for a log that counts from its start. A row is kept if `since <= time < until`.
+- `keep` is given a `Table` for each piece of the input and returns a boolean for each of its rows. Pieces
+  have their own dictionaries, so it must resolve its terms anew each time. Using an attribute that only the
+  whole input tells, such as `stream` or `outcome` in a capture, is an `AtenaError`.
+- Rows keep the `number` that they have in the whole input, so it is no longer the row's place plus one.
+  Streams and outcomes are those of the rows kept. `Provenance.left_out` counts the others.
+- A window that keeps nothing is an `AtenaError`. So is an input that outgrows the free memory: that message
+  names `--since`, `--until` and `--read-filter`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,26 +22,36 @@ from typing import TYPE_CHECKING
 from atena_parsers.captures import is_capture, read_captures
 from atena_parsers.errors import AtenaError
 from atena_parsers.inputs import Input, Progress, no_progress, open_inputs
+from atena_parsers.memory import WAY_FORWARD
 from atena_parsers.table import Table
+from atena_parsers.window import Window
 
 if TYPE_CHECKING:
     from atena_parsers.logs.options import LogOptions
 
 
 def read_table(
-    paths: Sequence[str | Path], options: "LogOptions | None" = None, progress: Progress | None = None
+    paths: Sequence[str | Path],
+    options: "LogOptions | None" = None,
+    progress: Progress | None = None,
+    window: Window | None = None,
 ) -> Table:
     """Read captures, or logs, told apart by their content. Several files become one table."""
     progress = progress or no_progress
     opened = open_inputs(paths, progress)
     warnings = [warning for source in opened for warning in source.warnings]
     warnings += [f"{source.name} is empty" for source in opened if not source.size]
-    table = _read([source for source in opened if source.size], options, progress)
+    try:
+        table = _read([source for source in opened if source.size], options, progress, window)
+    except MemoryError:
+        raise AtenaError(f"{opened[0].name} does not fit in memory; {WAY_FORWARD}") from None
     table.provenance = replace(table.provenance, warnings=(*warnings, *table.provenance.warnings))
     return table
 
 
-def _read(inputs: Sequence[Input], options: "LogOptions | None", progress: Progress) -> Table:
+def _read(
+    inputs: Sequence[Input], options: "LogOptions | None", progress: Progress, window: Window | None
+) -> Table:
     captures = [source for source in inputs if is_capture(source)]
     others = [source for source in inputs if source not in captures]
     if captures and others:
@@ -35,9 +59,9 @@ def _read(inputs: Sequence[Input], options: "LogOptions | None", progress: Progr
             f"{captures[0].name} is a capture and {others[0].name} is not; open captures and logs separately"
         )
     if captures:
-        return read_captures(captures, progress)
+        return read_captures(captures, progress, window)
     # Log readers take time to import, which a capture should not pay for.
     from atena_parsers.logs import read_logs
     from atena_parsers.logs.options import LogOptions
 
-    return read_logs(others, options or LogOptions(), progress)
+    return read_logs(others, options or LogOptions(), progress, window)

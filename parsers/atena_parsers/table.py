@@ -46,6 +46,7 @@ class Provenance:
     warnings: tuple[str, ...] = ()  # damage, malformed rows: always shown
     mapping: tuple[tuple[str, str], ...] = ()  # (attribute, the log column that it was read from)
     frame: Callable[[int], Frame] | None = None  # a row's packet, for captures
+    left_out: int = 0  # rows of the files that a window did not keep
 
 
 class Table:

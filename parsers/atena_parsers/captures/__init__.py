@@ -10,6 +10,7 @@ from atena_parsers.derived import network_table
 from atena_parsers.errors import AtenaError
 from atena_parsers.inputs import Input, Progress, no_progress
 from atena_parsers.table import Provenance, Table
+from atena_parsers.window import Window
 
 _OTHER_FORMATS = {
     b"snoop\0\0\0": "snoop",
@@ -30,13 +31,15 @@ def is_capture(source: Input) -> bool:
     return container_for(head) is not None
 
 
-def read_captures(inputs: Sequence[Input], progress: Progress = no_progress) -> Table:
+def read_captures(
+    inputs: Sequence[Input], progress: Progress = no_progress, window: Window | None = None
+) -> Table:
     """One table of pcap and pcapng files, merged by time. It keeps the inputs, to read packets back."""
     store = Store(inputs)
-    loader = Loader(store, lambda share: progress(share * _READING_SHARE))
+    loader = Loader(store, lambda share: progress(share * _READING_SHARE), window)
     capture = Capture(loader.load(), store)
     progress(1.0)
-    name = inputs[0].name + (f" and {len(inputs) - 1} more" if len(inputs) > 1 else "")
     formats = ", ".join(dict.fromkeys(loader.formats))
-    provenance = Provenance(name, formats, tuple(loader.warnings), frame=capture)
+    left_out = sum(loader.counts) - len(capture.packets)
+    provenance = Provenance(store.name, formats, tuple(loader.warnings), frame=capture, left_out=left_out)
     return network_table(len(capture.packets), Columns(capture).sources(), provenance=provenance)

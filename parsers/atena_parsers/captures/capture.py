@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from atena_parsers.captures.packets import Packets
+from atena_parsers.captures.packets import Excerpt, Packets
 from atena_parsers.captures.protocols import CODES, TCP_PORT_CODES, by_ports, is_one_of
 from atena_parsers.captures.signatures import word
 from atena_parsers.captures.store import Store
@@ -28,19 +28,26 @@ _FTP_ANNOUNCEMENTS = [word(text) for text in ("227", "229", "PORT", "EPRT")]
 class Capture:
     def __init__(self, packets: Packets, store: Store) -> None:
         self.packets = packets
-        self._store = store
+        self.store = store
         self.streams = Streams(packets)
         self.application = packets.protocol.copy()  # as `protocol`, but retransmissions keep theirs
         order = self.streams.order
         carries_data = (packets.size > 0) & packets.has_ports & (packets.flags & RST_BIT == 0)
         is_tcp = packets.transport == CODES["TCP"]
         self._segments = order[(carries_data & is_tcp).take(order)]
+        if isinstance(packets, Excerpt) and packets.application.all():
+            self.application, self.retransmitted = packets.application, packets.is_resent
+            return
         self._follow_tcp(self._segments)
         self._follow_udp(order[(carries_data & ~is_tcp).take(order)])
 
     @cached_property
     def retransmitted(self) -> Mask:
         return self.streams.retransmitted(self._segments)
+
+    def numbers(self, rows: Rows) -> NDArray[np.int64]:
+        """The rows' places in the files, from 1."""
+        return self.packets.number[rows] if isinstance(self.packets, Excerpt) else rows + 1
 
     def protocol(self) -> _Protocols:
         return np.where(self.retransmitted, CODES["TCP"], self.application)
@@ -50,7 +57,7 @@ class Capture:
         return self.frames(np.array([row]))[0]
 
     def frames(self, rows: Rows) -> list[Frame]:
-        data = self._store.read(self.packets.offset[rows], self.packets.captured[rows])
+        data = self.store.read(self.packets.offset[rows], self.packets.captured[rows])
         return list(map(Frame, self.packets.link_type[rows].tolist(), data))
 
     def payloads(self, rows: Rows, most: int = 1 << 31) -> list[bytes]:
@@ -58,7 +65,7 @@ class Capture:
         packets = self.packets
         start = np.minimum(packets.payload[rows], packets.captured[rows])
         sizes = np.minimum(np.minimum(packets.size[rows], packets.captured[rows] - start), most)
-        return self._store.read(packets.offset[rows] + start, sizes)
+        return self.store.read(packets.offset[rows] + start, sizes)
 
     def _follow_tcp(self, rows: NDArray[np.int32]) -> None:
         """A segment with no signature continues the last protocol seen in its stream, or else the port's."""

@@ -16,7 +16,7 @@ from atena_parsers.captures.packet_events import event_column
 from atena_parsers.captures.packets import NO_TIME
 from atena_parsers.captures.protocols import NAMES
 from atena_parsers.captures.summaries.wording import ipv6_text
-from atena_parsers.column import Codes, Column, Kind, Mask, Rows
+from atena_parsers.column import Codes, Column, Kind, Mask
 from atena_parsers.grouping import factorize
 from atena_parsers.table import Lazy, Rowwise, Source
 
@@ -31,8 +31,8 @@ class Columns:
     def sources(self) -> dict[str, Source]:
         capture, packets = self._capture, self._packets
         return {
-            "number": Rowwise(lambda rows: _numbers(rows + 1)),
-            "time": Rowwise(self._time),
+            "number": Rowwise(lambda rows: _numbers(capture.numbers(rows))),
+            "time": Rowwise(lambda rows: time_column(packets.time[rows])),
             "src_mac": Lazy(lambda _: self._macs[0]),
             "dst_mac": Lazy(lambda _: self._macs[1]),
             "src_ip": Lazy(lambda _: self._addresses[0]),
@@ -47,11 +47,6 @@ class Columns:
             "name": Lazy(lambda _: self._names),
             "transport": Lazy(lambda _: _protocols(packets.transport)),
         }
-
-    def _time(self, rows: Rows) -> Column:
-        times = self._packets.time[rows]
-        codes, distinct = _encoded(times, times != NO_TIME)
-        return Column.coded(codes, to_arrow(distinct, pa.timestamp("ns", "UTC")), Kind.TIME)
 
     def _stream(self) -> Column:
         streams = self._capture.streams
@@ -88,6 +83,11 @@ class Columns:
             packed = packets.ipv6.pages[0].take(numbers.astype(np.int64) - 1).to_pylist()
             texts = pa.concat_arrays([texts, pa.array(map(ipv6_text, packed), pa.string())])
         return _halves(Column.coded(codes, texts, Kind.ADDRESS))
+
+
+def time_column(times: NDArray[np.int64]) -> Column:
+    codes, distinct = _encoded(times, times != NO_TIME)
+    return Column.coded(codes, to_arrow(distinct, pa.timestamp("ns", "UTC")), Kind.TIME)
 
 
 def _halves(column: Column) -> list[Column]:

@@ -3,22 +3,26 @@
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import count
+from itertools import count, starmap
 
 import numpy as np
 
 from atena_parsers.captures import pcap, pcapng
-from atena_parsers.captures.cursor import PADDING, Bytes
+from atena_parsers.captures.cursor import PADDING, Bytes, Numbers
 from atena_parsers.captures.dissect import dissect
-from atena_parsers.captures.packets import Collector, Packets
+from atena_parsers.captures.packets import Collector, Excerpt, Packets
 from atena_parsers.captures.records import Container
-from atena_parsers.captures.store import CaptureFile, Store
+from atena_parsers.captures.sieve import Sieve
+from atena_parsers.captures.store import Store
 from atena_parsers.errors import AtenaError
 from atena_parsers.inputs import Progress
+from atena_parsers.memory import check_room
+from atena_parsers.window import Window
 
 # Packets to aim for in a chunk: enough to pay for each array call, few enough to stay in the cache.
 _CHUNK_PACKETS = 40_000
 _SMALLEST_CHUNK, _LARGEST_CHUNK = 4 << 20, 16 << 20
+_WORKING_BYTES = 150  # a packet, beyond its fields: its stream, its columns and a session's displays
 
 _Chunk = tuple[Bytes, Packets, int]  # a buffer, its records, and its offset in the store
 
@@ -33,71 +37,79 @@ def container_for(head: bytes) -> Container | None:
 
 
 class Loader:
-    def __init__(self, store: Store, progress: Progress) -> None:
+    def __init__(self, store: Store, progress: Progress, window: Window | None = None) -> None:
         self._store = store
         self._progress = progress
+        self._sieve = Sieve(window, store) if window else None
         self._turns = count()
         self._buffers = [np.empty(0, np.uint8)] * 2  # one is filled while the other is dissected
-        self._file_rows = [0]
+        self._share = 0.0
+        self.counts = [0] * len(store.files)
         self.formats: list[str] = []
         self.warnings: list[str] = []
 
     def load(self) -> Packets:
-        collector = Collector()
-        if self._store.size <= _SMALLEST_CHUNK:
-            for chunk in self._chunks():
-                collector.add(_dissected(*chunk))
-        else:
-            self._load_in_parallel(collector)
+        sieve = self._sieve
+        collector = Collector(Excerpt(0) if sieve else Packets(0))
+        for batch in self._batches():
+            collector.add(sieve.kept(batch) if sieve else batch)
+            check_room(self._store.name, collector.count * _WORKING_BYTES, self._share)
         self._buffers.clear()
         packets = collector.finish()
-        if not len(packets):
-            raise AtenaError(
-                self.warnings[0] if self.warnings else f"{self._store.files[0].name} holds no packets"
-            )
-        self._merge_by_time(packets)
+        if not any(self.counts):
+            raise AtenaError(self.warnings[0] if self.warnings else f"{self._store.name} holds no packets")
+        if sieve and isinstance(packets, Excerpt):
+            again = Loader(self._store, lambda _: self._progress(1.0))
+            sieve.merge(packets, map(again._times, range(len(self.counts))))
+            self.warnings += sieve.warnings
+        else:
+            self._merge_by_time(packets)
         return packets
 
-    def _load_in_parallel(self, collector: Collector) -> None:
+    def _batches(self) -> Iterator[Packets]:
+        if self._store.size <= _SMALLEST_CHUNK:
+            yield from starmap(_dissected, self._chunks())
+            return
         running: deque[Future[Packets]] = deque()
         with ThreadPoolExecutor(1) as pool:
             for chunk in self._chunks():
                 running.append(pool.submit(_dissected, *chunk))
                 if len(running) == len(self._buffers):  # frees the buffer that is filled next
-                    collector.add(running.popleft().result())
-            for future in running:
-                collector.add(future.result())
+                    yield running.popleft().result()
+            yield from (future.result() for future in running)
 
     def _chunks(self) -> Iterator[_Chunk]:
-        for file, start in zip(self._store.files, self._store.starts, strict=True):
-            self._file_rows.append(self._file_rows[-1])
-            try:
-                yield from self._chunks_of(file, start)
-            except OSError as error:
-                raise AtenaError(f"cannot read {file.name}: {error.strerror}") from error
-            file.check_unchanged()
+        for place in range(len(self._store.files)):
+            for buffer, packets, offset in self._chunks_of(place):
+                yield buffer, self._sieve.timely(packets, place) if self._sieve else packets, offset
 
-    def _chunks_of(self, file: CaptureFile, start: int) -> Iterator[_Chunk]:
+    def _times(self, place: int) -> Iterator[Numbers]:
+        return (packets.time for _, packets, _ in self._chunks_of(place))
+
+    def _chunks_of(self, place: int) -> Iterator[_Chunk]:
+        file, start = self._store.files[place], self._store.starts[place]
         container = container_for(file.read([0], [12])[0])
         if container is None:
             raise AtenaError(f"{file.name} is not a pcap or pcapng capture")
         self.formats.append(container.format)
         position, wanted, damage = 0, _SMALLEST_CHUNK, None
         while position < file.size and not damage:
-            self._progress((start + position) / self._store.size)
+            self._share = (start + position) / self._store.size
+            self._progress(self._share)
             buffer = self._next_buffer(min(wanted, file.size - position))
             size = file.read_into(buffer.data[:-PADDING], position)
             walk = container.walk(buffer, size)
             yield buffer, walk.packets, start + position
-            self._file_rows[-1] += len(walk.packets)
+            self.counts[place] += len(walk.packets)
             damage = walk.damage
             if not damage and position + size == file.size and walk.consumed < size:
                 damage = "the file is cut off"
             position += walk.consumed
             ideal = _CHUNK_PACKETS * walk.consumed // max(len(walk.packets), 1)
             wanted = min(max(ideal, _SMALLEST_CHUNK), _LARGEST_CHUNK) if walk.consumed else 2 * wanted
+        file.check_unchanged()
         if damage:
-            read = self._file_rows[-1] - self._file_rows[-2]
+            read = self.counts[place]
             self.warnings.append(
                 f"{file.name}: {damage} at byte {position:,} of {file.size:,}; "
                 f"read {read:,} packet{'' if read == 1 else 's'} before it"
@@ -116,7 +128,7 @@ class Loader:
         """Interleave the files. Each keeps its own order, even where its clock steps back."""
         if len(self._store.files) > 1:
             clock = np.concatenate(
-                [np.maximum.accumulate(t) for t in np.split(packets.time, self._file_rows[1:-1])]
+                [np.maximum.accumulate(t) for t in np.split(packets.time, np.cumsum(self.counts[:-1]))]
             )
             if (clock[1:] < clock[:-1]).any():
                 packets.reorder(np.argsort(clock, kind="stable"))

@@ -1,6 +1,6 @@
 """What is kept of every packet: one array a field."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -38,6 +38,12 @@ class Book:
         values = pa.concat_arrays(self.pages)
         self.pages, self.size = [], 0
         return np.concatenate([np.zeros(1, np.int32), self.add(values)])
+
+    def copy_from(self, other: "Book", numbers: NDArray[np.uint32]) -> Codes:
+        """Add the values that have these numbers in another book."""
+        if not len(numbers):
+            return np.zeros(0, np.int32)
+        return self.add(pa.concat_arrays(other.pages).take(numbers - np.uint32(1)))
 
 
 class Packets:
@@ -94,15 +100,39 @@ class Packets:
         return [(self.src, is_ipv6), (self.dst, is_ipv6), (self.quoted_dst, is_ipv6 & (self.quoted_dst > 0))]
 
 
+class Excerpt(Packets):
+    """Some of a capture's packets, with what only the others could tell."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__(count)
+        self.number = np.zeros(count, np.int64)
+        self.clock = np.zeros(count, np.int64)  # the latest time so far in the packet's file
+        self.application = np.zeros(count, np.uint8)  # as a filter saw it, or 0
+        self.is_resent = np.zeros(count, np.bool_)
+
+    @classmethod
+    def of(cls, packets: Packets, rows: Rows) -> Self:
+        excerpt = cls(len(rows))
+        for field, values in packets.fields().items():
+            setattr(excerpt, field, values.take(rows))
+        for numbers, used in excerpt.ipv6_fields():
+            numbers[used] = excerpt.ipv6.copy_from(packets.ipv6, numbers[used])
+        named = excerpt.name > 0
+        excerpt.name[named] = excerpt.names.copy_from(packets.names, excerpt.name[named])
+        return excerpt
+
+
 class Collector:
     """Joins batches of packets. Byte arrays grow in place, so the whole is never held twice."""
 
-    def __init__(self) -> None:
-        self._packets = Packets(0)
+    def __init__(self, empty: Packets) -> None:
+        self._packets = empty
+        self.count = 0
         self._bytes = {field: bytearray() for field in self._packets.fields()}
 
     def add(self, batch: Packets) -> None:
         whole = self._packets
+        self.count += len(batch)
         if batch.ipv6.size:
             for numbers, rows in batch.ipv6_fields():
                 numbers[rows] += np.uint32(whole.ipv6.size)

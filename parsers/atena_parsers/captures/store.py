@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atena_parsers.errors import AtenaError
-from atena_parsers.inputs import Input
+from atena_parsers.inputs import Input, read_errors
 
 _HELD_IN_MEMORY = 32 << 20  # captures up to this size outlive any change to their files
 _FINGERPRINT = 4096
@@ -35,7 +35,7 @@ class CaptureFile:
 
     def read_into(self, buffer: memoryview, offset: int) -> int:
         wanted = buffer[: self.size - offset]
-        with self._lock:
+        with self._lock, read_errors(self.name):
             self._file.seek(offset)
             filled = 0
             while filled < len(wanted) and (count := self._file.readinto(wanted[filled:])):
@@ -56,7 +56,7 @@ class CaptureFile:
 
     def _read(self, offsets: Sequence[int], sizes: Sequence[int]) -> list[bytes]:
         pieces = []
-        with self._lock:
+        with self._lock, read_errors(self.name):
             for offset, size in zip(offsets, sizes, strict=True):
                 self._file.seek(offset)
                 pieces.append(self._file.read(size))
@@ -81,18 +81,20 @@ class Store:
 
     def __init__(self, inputs: Sequence[Input]) -> None:
         in_memory = sum(source.size for source in inputs) <= _HELD_IN_MEMORY
+        self.name = inputs[0].name + (f" and {len(inputs) - 1} more" if len(inputs) > 1 else "")
         self.files = [CaptureFile(source, in_memory) for source in inputs]
         *self.starts, self.size = accumulate((file.size for file in self.files), initial=0)
 
+    def owners(self, offsets: NDArray[np.integer]) -> NDArray[np.intp]:
+        """The place in `files` of the file that holds each offset."""
+        return np.searchsorted(self.starts, offsets, side="right") - 1
+
     def read(self, offsets: NDArray[np.integer], sizes: NDArray[np.integer]) -> list[bytes]:
         pieces = np.empty(len(offsets), object)
-        owners = np.searchsorted(self.starts, offsets, side="right") - 1
+        owners = self.owners(offsets)
         for owner in np.unique(owners):
             places, file = np.flatnonzero(owners == owner), self.files[owner]
-            try:
-                pieces[places] = file.read(
-                    (offsets[places] - self.starts[owner]).tolist(), sizes[places].tolist()
-                )
-            except OSError as error:
-                raise AtenaError(f"cannot read {file.name}: {error.strerror}") from error
+            pieces[places] = file.read(
+                (offsets[places] - self.starts[owner]).tolist(), sizes[places].tolist()
+            )
         return list(pieces)

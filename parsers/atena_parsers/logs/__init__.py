@@ -10,18 +10,30 @@ from typing import TYPE_CHECKING
 from atena_parsers.inputs import Input, Progress
 from atena_parsers.logs.options import LogOptions
 from atena_parsers.table import Table
+from atena_parsers.window import Window
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_SURVEY_SHARE = 0.3  # of the progress, for a window's first pass
 
-def read_logs(inputs: Sequence[Input], options: LogOptions, progress: Progress) -> Table:
+
+def read_logs(
+    inputs: Sequence[Input], options: LogOptions, progress: Progress, window: Window | None = None
+) -> Table:
     """One table of all the inputs' rows, in the order given."""
-    from atena_parsers.logs.formats import read_records
+    from atena_parsers.logs.formats import Pieces, name_of, read_records
     from atena_parsers.logs.tables import build_table
 
-    name = inputs[0].name if len(inputs) == 1 else f"{len(inputs)} files"
-    table = build_table(name, read_records(inputs, progress), options)
+    name = name_of(inputs)
+    if window:
+        from atena_parsers.logs.sieve import Sieve
+
+        sieve = Sieve(name, options, window, Pieces(inputs, lambda share: progress(share * _SURVEY_SHARE)))
+        pieces = Pieces(inputs, lambda share: progress(_SURVEY_SHARE + share * (1 - _SURVEY_SHARE)))
+        table = sieve.table(pieces, lambda: pieces.share)
+    else:
+        table = build_table(name, read_records(inputs, progress), options)
     progress(1.0)
     return table
 

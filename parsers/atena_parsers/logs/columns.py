@@ -1,6 +1,6 @@
 """A column under its own name: what kind of values it has, and its times."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from statistics import fmean
 
@@ -55,8 +55,7 @@ def own_columns(fields: dict[str, Field], order: DateOrder | None) -> tuple[dict
     warnings = []
     for name, field in fields.items():
         sources[name] = lazily(partial(_typed, field, order))
-        has_open_dates = any("first" in (time_form(text.encode()) or ()) for text in field.sample[:3])
-        if has_open_dates and field.looks(_is_date, 0.9) and read_times(field.cells, order).open_order:
+        if _has_dates_of_either_order(field) and read_times(field.cells, order).open_order:
             warnings.append(open_order_warning(field))
         if field.comma is Comma.EITHER and field.looks(_is_figures, 1):
             doubtful = next(filter(looks.matches(_EITHER_WAY), field.sample), None)
@@ -67,6 +66,17 @@ def own_columns(fields: dict[str, Field], order: DateOrder | None) -> tuple[dict
                     f"thousands, and was read as {reading}; save the numbers without thousands marks"
                 )
     return sources, warnings
+
+
+def shown_date_order(fields: Iterable[Field]) -> DateOrder | None:
+    """The order of day and month, if a date in any of the fields gives it away."""
+    dated = filter(_has_dates_of_either_order, fields)
+    return next(filter(None, (read_times(field.cells, None).shown_order for field in dated)), None)
+
+
+def _has_dates_of_either_order(field: Field) -> bool:
+    is_open = any("first" in (time_form(text.encode()) or ()) for text in field.sample[:3])
+    return is_open and field.looks(_is_date, 0.9)
 
 
 def open_order_warning(field: Field) -> str:

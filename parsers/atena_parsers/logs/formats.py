@@ -1,8 +1,9 @@
 """Tell a file's format by its content, and read it into records."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from atena_parsers.errors import AtenaError
 from atena_parsers.inputs import Input, Progress
@@ -13,7 +14,7 @@ from atena_parsers.logs.directives import has_directives, read_with_directives
 from atena_parsers.logs.json_records import is_json, read_json
 from atena_parsers.logs.key_values import is_key_values, read_key_values
 from atena_parsers.logs.limits import check_bytes, check_lines
-from atena_parsers.logs.records import Records, concatenated
+from atena_parsers.logs.records import Records, gathered
 from atena_parsers.text import printable
 
 _HEAD_BYTES = 8192
@@ -28,19 +29,36 @@ _NOT_LOGS = {
 }
 
 
+def name_of(inputs: Sequence[Input]) -> str:
+    return inputs[0].name if len(inputs) == 1 else f"{len(inputs)} files"
+
+
 def read_records(inputs: Sequence[Input], progress: Progress) -> Records:
-    total = sum(source.size for source in inputs) or 1
-    parts: list[Records] = []
-    done = 0
-    for source in inputs:
-        size, name = source.size, printable(source.name)
-        try:
-            part = _read(source, _within(progress, done / total, size / total))
-        except AtenaError as error:
-            raise AtenaError(f"{name}: {error}") from None
-        parts.append(replace(part, warnings=tuple(f"{name}: {warning}" for warning in part.warnings)))
-        done += size
-    return concatenated(parts)
+    pieces = Pieces(inputs, progress)
+    return gathered(name_of(inputs), pieces, lambda: pieces.share)
+
+
+class Pieces:
+    """The records of all the inputs, a few megabytes at a time."""
+
+    def __init__(self, inputs: Sequence[Input], progress: Progress) -> None:
+        self._inputs, self._progress = inputs, progress
+        self.share = 0.0  # of the bytes, read so far
+
+    def __iter__(self) -> Iterator[Records]:
+        sizes = [source.size for source in self._inputs]
+        total = sum(sizes) or 1
+        for source, size, start in zip(self._inputs, sizes, accumulate(sizes, initial=0), strict=False):
+            name = printable(source.name)
+            try:
+                for piece in [_read(source, _within(self._advance, start / total, size / total))]:
+                    yield replace(piece, warnings=tuple(f"{name}: {warning}" for warning in piece.warnings))
+            except AtenaError as error:
+                raise AtenaError(f"{name}: {error}") from None
+
+    def _advance(self, share: float) -> None:
+        self.share = share
+        self._progress(share)
 
 
 def _within(progress: Progress, start: float, span: float) -> Progress:

@@ -2,8 +2,10 @@
 
 from atena_parsers.errors import AtenaError
 from atena_parsers.logs.content import Content, count_line_ends
+from atena_parsers.memory import WAY_FORWARD
 
 MAX_BYTES = 4 << 30
+MAX_COLUMN_BYTES = 2 << 30  # the most that one Arrow array of text holds
 MAX_ROWS = 100_000_000
 MAX_COLUMNS = 4_000
 MAX_CELLS = 2_000_000_000
@@ -17,11 +19,16 @@ def check_bytes(size: int) -> None:
         raise AtenaError(f"larger than the limit of {MAX_BYTES >> 30} GiB for one log; split it first")
 
 
+def check_column(size: int) -> None:
+    if size > MAX_COLUMN_BYTES:
+        raise AtenaError(f"a column passes the limit of {MAX_COLUMN_BYTES >> 30} GiB; {WAY_FORWARD}")
+
+
 def check_shape(rows: int, columns: int) -> None:
     if columns > MAX_COLUMNS:
         raise AtenaError(f"more than the limit of {MAX_COLUMNS:,} columns")
     if rows > MAX_ROWS or rows * columns > MAX_CELLS:
-        raise AtenaError(f"more than the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells")
+        raise AtenaError(f"more than the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells; {WAY_FORWARD}")
 
 
 def check_nesting(depth: int) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from atena_parsers.column import NULL, Column, Kind
+from atena_parsers.column import NULL, Column, Kind, Rows
 from atena_parsers.logs import looks
 from atena_parsers.logs.aliases import key
 from atena_parsers.logs.columns import lazily, open_order_warning
@@ -75,8 +75,8 @@ def _from_day_numbers(field: Field) -> Field:
     return Field(field.name, pc.coalesce(millis.cast(pa.timestamp("ms")).cast(pa.string()), texts))
 
 
-def count_sources(log: MappedLog) -> dict[str, Source]:
-    sources: dict[str, Source] = {"number": lazily(partial(_row_numbers, log.size))}
+def count_sources(log: MappedLog, numbers: Rows | None) -> dict[str, Source]:
+    sources: dict[str, Source] = {"number": lazily(partial(_row_numbers, log.size, numbers))}
     for role, wanted in _COUNTS.items():
         if field := log.fields.get(role):
             sources[role] = lazily(partial(getattr, field, "counts"))
@@ -98,9 +98,9 @@ def count_sources(log: MappedLog) -> dict[str, Source]:
     return sources
 
 
-def _row_numbers(size: int) -> Column:
-    numbers = np.arange(1, size + 1)
-    return Column.coded(numbers, pa.array(numbers), Kind.NUMBER)
+def _row_numbers(size: int, numbers: Rows | None) -> Column:
+    codes = np.arange(1, size + 1)
+    return Column.coded(codes, pa.array(codes if numbers is None else numbers), Kind.NUMBER)
 
 
 def _total(fields: list[Field]) -> Column:

@@ -1,19 +1,23 @@
 """Named columns of cells as a file holds them, before any of them has a meaning."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache
 from itertools import islice
 
 import pyarrow as pa
 
-from atena_parsers.logs.limits import check_shape
-from atena_parsers.logs.sparse import is_packed, packed, unpacked
+from atena_parsers.column import Rows
+from atena_parsers.logs.limits import check_column, check_shape
+from atena_parsers.logs.sparse import is_packed, packed, taken, unpacked
+from atena_parsers.memory import check_room
 
 NULL_TEXTS = ("", "-", "(empty)")
 LISTED_LINES = 10
 _BATCH_ROWS = 2_000
+_WORKING_BYTES = 150  # a row, beyond a second copy of its cells: its attributes and a session's displays
 
 
 class Comma(Enum):
@@ -34,6 +38,11 @@ class Records:
     warnings: tuple[str, ...] = ()
     comma: Comma = Comma.LIST
     zone: str = ""  # of a separate date and time, where the format defines it
+
+    def take(self, rows: Rows) -> "Records":
+        """A copy of the given rows, which holds on to none of the others."""
+        columns = {name: packed(taken(cells, rows)) for name, cells in self.columns.items()}
+        return replace(self, size=len(rows), columns=columns)
 
 
 def unnamed(position: int) -> str:
@@ -84,6 +93,20 @@ def text_array(texts: Sequence[str | None]) -> pa.Array:
         return pa.array([text and text.encode(errors="backslashreplace") for text in texts], pa.string())
 
 
+def gathered(name: str, pieces: Iterable[Records], share: Callable[[], float]) -> Records:
+    """All the pieces as one, if they fit. `share` tells how much of the input has been read."""
+    parts, rows = [], 0
+    sizes: Counter[str] = Counter()
+    for piece in pieces:
+        parts.append(piece)
+        rows += piece.size
+        sizes.update({column: cells.get_total_buffer_size() for column, cells in piece.columns.items()})
+        check_shape(rows, len(sizes))
+        check_column(max(sizes.values(), default=0))
+        check_room(name, sizes.total() + rows * _WORKING_BYTES, share())
+    return concatenated(parts)
+
+
 def concatenated(parts: Sequence[Records]) -> Records:
     """The rows of all parts, under the columns of any."""
     if len(parts) == 1:
@@ -107,7 +130,7 @@ def concatenated(parts: Sequence[Records]) -> Records:
     return Records(
         size,
         columns,
-        ", ".join(dict.fromkeys(part.format for part in parts)),
+        ", ".join(dict.fromkeys(kind for part in parts for kind in part.format.split(", "))),
         tuple(warning for part in parts for warning in part.warnings),
         parts[0].comma,
         parts[0].zone if len({part.zone for part in parts}) == 1 else "",

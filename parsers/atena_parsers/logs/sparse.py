@@ -3,6 +3,8 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from atena_parsers.column import Rows
+
 _SPARSE_SHARE = 0.05
 
 
@@ -17,6 +19,10 @@ def packed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def unpacked(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.run_end_decode(cells) if is_packed(cells) else cells
+
+
+def taken(cells: pa.ChunkedArray, rows: Rows) -> pa.ChunkedArray:
+    return unpacked(cells).take(pa.array(rows, pa.int64()))
 
 
 def values_of(cells: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -32,6 +32,7 @@ _ZEROED = bytes.maketrans(b"123456789", b"000000000")
 class Times:
     nanos: Numbers
     clocks: NDArray[np.uint8]  # what each row counts from
+    shown_order: DateOrder | None = None  # where the dates themselves settle it
     open_order: bool = False  # day and month could be either way round
     unknown_zones: set[str] = field(default_factory=set)
 
@@ -85,7 +86,8 @@ def read_times(cells: pa.ChunkedArray, usual_order: DateOrder | None, is_epoch: 
     """`usual_order` counts only where the column does not settle it. `is_epoch` rules out relative times."""
     shapes = list(_shapes(cells.cast(pa.string()).cast(pa.large_string()).combine_chunks()))
     times = Times(np.zeros(len(cells), np.int64), np.zeros(len(cells), np.uint8))
-    order = _date_order([shape for shape in shapes if "first" in shape.form], usual_order)
+    times.shown_order, matters = _date_order([shape for shape in shapes if "first" in shape.form])
+    order = times.shown_order or usual_order or (None if matters else "dmy")
     times.open_order = order is None
     for shape in shapes:
         if shape.form.is_number:
@@ -127,7 +129,8 @@ def _shapes(texts: pa.Array) -> Iterator[_Shape]:
             yield _Shape(form, rows, texts.take(rows))
 
 
-def _date_order(shapes: list[_Shape], usual: DateOrder | None) -> DateOrder | None:
+def _date_order(shapes: list[_Shape]) -> tuple[DateOrder | None, bool]:
+    """The order that the dates show, and whether any of them depends on it."""
     day_first = month_first = differing = 0
     for shape in shapes:
         first, second = shape.number("first"), shape.number("next")
@@ -135,8 +138,8 @@ def _date_order(shapes: list[_Shape], usual: DateOrder | None) -> DateOrder | No
         month_first += int(((second > 12) & (first <= 12)).sum())
         differing += int((first != second).sum())
     if bool(day_first) != bool(month_first):
-        return "dmy" if day_first else "mdy"
-    return usual if differing else "dmy"
+        return "dmy" if day_first else "mdy", True
+    return None, differing > 0
 
 
 def _counted(shape: _Shape, is_epoch: bool) -> tuple[Numbers, NDArray[Any]]:
