@@ -31,10 +31,16 @@ _NO_ROWS = np.empty(0, np.intp)
 
 
 def scenario_rows(seed: int, view: str, incidents: int) -> tuple[Selection, tuple[Rows, ...]]:
-    """A small scenario and the rows of its incidents, all of one kind. The seeds take the kinds in turn."""
+    """A small scenario and the rows of its incidents, all of one kind. The seeds take the kinds in turn.
+
+    Every fourth also has a sweep, to give so many addresses that a facet lists subnets.
+    """
     kinds = [KINDS[seed % len(KINDS)]] * incidents
-    scenario = generate(seed, kinds=kinds, packets=PACKETS, share=(0.02, 0.5))
-    return Selection.of(scenario.table(view)), scenario.truth(view)
+    if seed % 4:
+        scenario = generate(seed, kinds=kinds, packets=PACKETS, share=(0.02, 0.5))
+    else:
+        scenario = generate(seed, kinds=[*kinds, "ping_sweep"], packets=2 * PACKETS, share=(0.5, 0.7))
+    return Selection.of(scenario.table(view)), scenario.truth(view)[:incidents]
 
 
 def scattered(incident: Rows, rng: np.random.Generator) -> Rows:
@@ -71,11 +77,13 @@ def _datasets_of_scenario(seed: int) -> list[Dataset]:
         return []
     leads = [scattered(incident, rng), indicated(whole, incident, rng), _NO_ROWS]
     leads += [concentrated(whole, incident, rng) for _ in range(2)]
-    innocent = concentrated(whole, indicated(whole, whole.rows, rng), rng)  # a lead may be a false one
-    return [
-        *(_dataset(whole, visits, lead, incident, *others) for lead in leads),
-        _dataset(whole, visits, innocent),
+    # A lead may be a false one: any host, or a part of its rows.
+    innocent = [
+        indicated(whole, whole.rows, rng),
+        concentrated(whole, indicated(whole, whole.rows, rng), rng),
     ]
+    false = [_dataset(whole, visits, lead) for lead in innocent]
+    return [*(_dataset(whole, visits, lead, incident, *others) for lead in leads), *false]
 
 
 def _datasets_of_file(whole: Selection, rng: np.random.Generator) -> Iterator[Dataset]:

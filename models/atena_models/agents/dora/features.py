@@ -98,8 +98,8 @@ class Sight:
         familiarity = held**2 / np.maximum(self._profile.counts, 1)
         unopened = (familiarity - earned).clip(min=0)
         best, largest = self.cells.largest(np.stack([unopened, familiarity]))
-        promises: Floats = np.column_stack([best, _where_best(best), largest, self.cells.summed(unopened)])
-        return np.sqrt((promises / len(aim)).clip(max=1))
+        promises = np.column_stack([best, _where_best(best), largest, self.cells.summed(unopened)])
+        return np.sqrt(np.minimum(promises / len(aim), 1), dtype=np.float64)
 
     @cached_property
     def times_opened(self) -> Floats:
@@ -121,7 +121,8 @@ class Sight:
         _, with_targets = self._offer.members[0]
         matters: Mask = sizes >= min(TINY_ROWS, whole / 100)
         matters[with_targets] = True
-        return matters & ~is_old & (sizes < whole)
+        matters &= ~is_old & (sizes < whole)
+        return matters
 
     def sets(self) -> Floats:
         offer = self._offer

@@ -102,9 +102,14 @@ class DoraPolicy(Policy):
         by_set = by_set + observations["sets"] @ parameters["set_shortcut"]
         shortcut = (observations["attributes"] @ parameters["attribute_shortcut"])[..., None]
         by_attribute = dense(parameters, "attribute_choice", relu(attributes + context[:, None])) + shortcut
+        # What the best facet promises also speaks for faceting rather than for another operator.
+        best_facet = xp.amax(shortcut[..., 0] * operands[:, FACET], axis=-1, keepdims=True)
+        by_operator = xp.concatenate(
+            [own[:, FIRST_SET:][:, :1] + best_facet, own[:, FIRST_SET + 1 :]], axis=-1
+        )
         heads = {
             "set": Categorical(masked(xp.concatenate([own[:, :FIRST_SET], by_set], axis=-1), picks)),
-            "operator": Categorical(masked(own[:, FIRST_SET:], xp.amax(operands, axis=-1)), ("set", (STAY,))),
+            "operator": Categorical(masked(by_operator, xp.amax(operands, axis=-1)), ("set", (STAY,))),
             "attribute": Categorical(
                 masked(by_attribute.swapaxes(1, 2), operands), ("operator", (FACET, NEIGHBORS)), "operator"
             ),
