@@ -26,10 +26,12 @@ _CGROUPS = (
 
 def check_room(name: str, needed: int, share: float) -> None:
     """Refuse unless `needed` more bytes are free. `share` is how much of the input has been read."""
-    if needed >= _SMALLEST_CHECKED and (room := free_bytes()) is not None and room < needed + _RESERVE:
-        raise AtenaError(
-            f"{name} does not fit in memory, which ran short at {share:.0%} of it; {WAY_FORWARD}"
-        )
+    if not has_room(needed):
+        raise AtenaError(f"{name} does not fit in memory, which ran short {share:.0%} in; {WAY_FORWARD}")
+
+
+def has_room(needed: int) -> bool:
+    return needed < _SMALLEST_CHECKED or (room := free_bytes()) is None or room >= needed + _RESERVE
 
 
 def free_bytes() -> int | None:

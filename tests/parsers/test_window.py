@@ -11,6 +11,7 @@ from scapy.layers.inet6 import IPv6
 import atena_samples
 from atena_parsers.captures import loading
 from atena_parsers.errors import AtenaError
+from atena_parsers.logs import text_file
 from atena_parsers.reading import read_table
 from atena_parsers.window import Window
 from tests.parsers.captures.craft import EPOCH, Connection, datagram, ether, pcap, values
@@ -23,6 +24,7 @@ OF_ONE_ROW = ("number", "time", "src_ip", "dst_ip", "protocol", "length", "name"
 def small_pieces(monkeypatch):
     monkeypatch.setattr(loading, "_SMALLEST_CHUNK", 8192)
     monkeypatch.setattr(loading, "_LARGEST_CHUNK", 8192)
+    monkeypatch.setattr(text_file, "PIECE_BYTES", 8192)
 
 
 def having(attribute, *texts):

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from atena_parsers.column import Rows
 from atena_parsers.errors import AtenaError
 from atena_parsers.inputs import Progress
-from atena_parsers.logs.limits import check_bytes, check_nesting, check_shape
-from atena_parsers.logs.records import Records, concatenated, distinct_names, text_array
+from atena_parsers.logs.limits import check_nesting, check_shape
+from atena_parsers.logs.records import Records, distinct_names, text_array
 from atena_parsers.text import printable
 
 if TYPE_CHECKING:
@@ -21,20 +21,22 @@ _LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
 _PANDAS_INDEXES = ("__index_level_", "Unnamed: 0")
 
 
-def read_parquet(file: BinaryIO, progress: Progress) -> Records:
+def read_parquet(file: BinaryIO, progress: Progress) -> Iterator[Records]:
     from pyarrow import parquet
 
-    parts, rows, size = [], 0, 0
+    rows = 0
     try:
-        reader = parquet.ParquetFile(pa.BufferReader(file.read()))
+        reader = parquet.ParquetFile(file, buffer_size=1 << 16, pre_buffer=False)
         check_shape(reader.metadata.num_rows, reader.metadata.num_columns)
-        for batch in reader.iter_batches():
+        for batch in reader.iter_batches(use_threads=False):
             batch.validate(full=True)
-            rows, size = rows + len(batch), size + batch.nbytes
-            check_bytes(size)
-            parts.append(flat_records(pa.table(batch), "Parquet"))
+            rows += len(batch)
+            yield flat_records(pa.table(batch), "Parquet")
             progress(rows / max(1, reader.metadata.num_rows))
-        return concatenated(parts or [flat_records(reader.schema_arrow.empty_table(), "Parquet")])
+        if not rows:
+            yield flat_records(reader.schema_arrow.empty_table(), "Parquet")
+    except MemoryError:  # Arrow's is one of its own errors too
+        raise
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         cause = printable(str(error).partition("\n")[0][:150])
         raise AtenaError(f"damaged or unsupported Parquet file: {cause}") from None

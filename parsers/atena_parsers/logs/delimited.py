@@ -1,17 +1,18 @@
 """CSV, TSV and their kin."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 import pyarrow.compute as pc
 
-from atena_parsers.inputs import Progress
 from atena_parsers.logs import looks
 from atena_parsers.logs.aliases import is_wireshark_field, key
-from atena_parsers.logs.content import Content
-from atena_parsers.logs.layout import find_layout
-from atena_parsers.logs.records import Comma, Records
+from atena_parsers.logs.layout import Layout, find_layout
+from atena_parsers.logs.limits import check_lines
+from atena_parsers.logs.records import Comma, Records, unnamed
 from atena_parsers.logs.rows import read_rows
+from atena_parsers.logs.text_file import TextFile
 from atena_parsers.schema import ATTRIBUTES
 
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
@@ -20,11 +21,17 @@ _UNIT = re.compile(
 )
 
 
-def read_delimited(data: Content, progress: Progress) -> Records:
-    layout, start = find_layout(data)
-    progress(0.1)
-    records = _without_margins(read_rows(data, start, len(data), layout))
-    progress(0.9)
+def read_delimited(text: TextFile) -> Iterator[Records]:
+    check_lines(text.first, 0)
+    layout, start = find_layout(text.first)
+    for place, piece in enumerate(text.pieces(quoted=True)):
+        records = read_rows(text, piece, 0 if place else start, len(piece), layout)
+        if not place and unnamed(0) in records.columns:  # it holds no row numbers, whatever follows
+            layout = replace(layout, names=[unnamed(0), *layout.names[1:]])
+        yield _described(_without_margins(records, text, is_first=not place), layout)
+
+
+def _described(records: Records, layout: Layout) -> Records:
     if layout.names[: len(ATTRIBUTES)] == list(ATTRIBUTES):
         return _as_exported(records)
     if any(map(is_wireshark_field, layout.names)) and layout.delimiter != ";":
@@ -47,7 +54,7 @@ def _as_exported(records: Records) -> Records:
     return replace(records, columns=columns)
 
 
-def _without_margins(records: Records) -> Records:
+def _without_margins(records: Records, text: TextFile, is_first: bool) -> Records:
     """A spreadsheet may give units below its header, and totals in its last row."""
     if records.size < 2:
         return records
@@ -55,10 +62,19 @@ def _without_margins(records: Records) -> Records:
         [(cells[row].as_py() or "").strip() for cells in records.columns.values()] for row in (0, 1, -2, -1)
     )
     units = [(cell, below) for cell, below in zip(first, second, strict=True) if cell]
-    has_units = bool(units) and all(_UNIT.fullmatch(cell) and looks.is_number(below) for cell, below in units)
-    has_totals = bool(_TOTAL.fullmatch(next(filter(None, last), ""))) and not any(map(_TOTAL.match, above))
+    has_units = (
+        is_first
+        and bool(units)
+        and all(_UNIT.fullmatch(cell) and looks.is_number(below) for cell, below in units)
+    )
+    has_totals = (
+        text.is_at_end
+        and bool(_TOTAL.fullmatch(next(filter(None, last), "")))
+        and not any(map(_TOTAL.match, above))
+    )
     notes = ["left out the first row, which holds units"] * has_units
     notes += ["left out the last row, which holds totals"] * has_totals
+    text.notes += notes
     size = records.size - len(notes)
     columns = {name: cells.slice(has_units, size) for name, cells in records.columns.items()}
-    return replace(records, size=size, columns=columns, warnings=(*records.warnings, *notes))
+    return replace(records, size=size, columns=columns)

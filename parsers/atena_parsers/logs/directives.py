@@ -8,12 +8,12 @@ from itertools import takewhile
 import pyarrow as pa
 
 from atena_parsers.errors import AtenaError
-from atena_parsers.inputs import Progress
-from atena_parsers.logs.content import Content, count_line_ends
+from atena_parsers.logs.content import count_of
 from atena_parsers.logs.layout import Layout
 from atena_parsers.logs.limits import MAX_SECTIONS
-from atena_parsers.logs.records import Records, concatenated, skipped
+from atena_parsers.logs.records import Records
 from atena_parsers.logs.rows import read_rows
+from atena_parsers.logs.text_file import TextFile
 
 _TITLE_LINES = 3
 _FIELDS = re.compile(r"\s*#fields(?::\s*|[\t ,;])(\S.*)", re.IGNORECASE)
@@ -21,16 +21,15 @@ _LOCAL_TIME = re.compile(r"#time format: *local", re.IGNORECASE)
 _DIRECTIVES = re.compile(rb"(?:\s*+#[^\n]*+)*+\s*+")
 
 
-def has_directives(data: Content) -> bool:
+def has_directives(data: bytes) -> bool:
     lines = [line for line in data[:100_000].decode(errors="ignore").split("\n")[:40] if line.strip()]
     top = lines[:_TITLE_LINES] + list(takewhile(lambda line: line.startswith("#"), lines[_TITLE_LINES:]))
     return any(map(_FIELDS.match, top))
 
 
-def read_with_directives(data: Content, progress: Progress) -> Records:
-    parts: list[Records] = []
-    layout, path, zone, strays = None, "", "UTC", 0
-    for directives, start, end in _sections(data):
+def read_with_directives(text: TextFile) -> Iterator[Records]:
+    layout, path, zone, is_first = None, "", "UTC", True
+    for directives, piece, start, end in _sections(text):
         for line in directives:
             if found := _FIELDS.match(line):
                 layout = _layout(found[1])
@@ -39,31 +38,31 @@ def read_with_directives(data: Content, progress: Progress) -> Records:
             elif _LOCAL_TIME.match(line):
                 zone = ""
         if layout is None:
-            strays += count_line_ends(data, start, end)
-        elif start < end or not parts:
-            parts.append(_described(read_rows(data, start, end, layout), path, zone))
-        progress(end / len(data))
-    if not parts:
+            first = count_of(b"\n", piece, 0, start) + 1
+            text.skip("above the #fields line", range(first, first + count_of(b"\n", piece, start, end)))
+        elif start < end or is_first:
+            yield _described(read_rows(text, piece, start, end, layout), path, zone)
+            is_first = False
+    if is_first:
         raise AtenaError("no #fields line names the columns")
-    records = concatenated(parts)
-    unnamed = skipped(range(1, strays + 1), strays, "above the #fields line")
-    return replace(records, warnings=(*unnamed, *records.warnings))
 
 
-def _sections(data: Content) -> Iterator[tuple[list[str], int, int]]:
-    """Each run of directives, with the start and end of the rows that follow it."""
-    place = 0
-    for _ in range(MAX_SECTIONS):
-        found = _DIRECTIVES.match(data, place)
-        start = found.end() if found else place
-        # Leading tabs are empty cells of the first row.
-        start = start if start == len(data) else max(place, data.rfind(b"\n", place, start) + 1)
-        end = data.find(b"\n#", start) + 1 or len(data)
-        yield [line.strip() for line in data[place:start].decode().split("\n")], start, end
-        place = end
-        if place == len(data):
-            return
-    raise AtenaError(f"more than the limit of {MAX_SECTIONS:,} sections that begin with #")
+def _sections(text: TextFile) -> Iterator[tuple[list[str], bytes, int, int]]:
+    """Each run of directives, with the piece that holds the rows after it, and their start and end."""
+    count = 0
+    for piece in text.pieces():
+        place = 0
+        while place < len(piece):
+            found = _DIRECTIVES.match(piece, place)
+            start = found.end() if found else place
+            # Leading tabs are empty cells of the first row.
+            start = start if start == len(piece) else max(place, piece.rfind(b"\n", place, start) + 1)
+            if (count := count + (start > place)) > MAX_SECTIONS:
+                raise AtenaError(f"more than the limit of {MAX_SECTIONS:,} sections that begin with #")
+            mark = piece.find(b"#", start)  # one byte is found many times faster than two
+            end = (mark >= 0 and piece.find(b"\n#", max(start, mark - 1)) + 1) or len(piece)
+            yield [line.strip() for line in piece[place:start].decode().split("\n")], piece, start, end
+            place = end
 
 
 def _layout(fields: str) -> Layout:

@@ -5,21 +5,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
+import numpy as np
+
 from atena_parsers.errors import AtenaError
-from atena_parsers.inputs import Input, Progress
+from atena_parsers.inputs import Input, Progress, read_errors
 from atena_parsers.logs.columnar import read_parquet
-from atena_parsers.logs.content import as_utf8, utf8_content
+from atena_parsers.logs.content import as_utf8
 from atena_parsers.logs.delimited import read_delimited
 from atena_parsers.logs.directives import has_directives, read_with_directives
 from atena_parsers.logs.json_records import is_json, read_json
 from atena_parsers.logs.key_values import is_key_values, read_key_values
-from atena_parsers.logs.limits import check_bytes, check_lines
 from atena_parsers.logs.records import Records, gathered
+from atena_parsers.logs.text_file import TextFile
 from atena_parsers.text import printable
 
 _HEAD_BYTES = 8192
 _CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _MOST_CONTROLS = 0.02  # random bytes have five times this share
+_TEXT_FORMATS = (is_json, read_json), (has_directives, read_with_directives), (is_key_values, read_key_values)
 _NOT_LOGS = {
     b"PK\x03\x04": "a zip archive or a workbook; unpack it, or save the sheet as CSV",
     b"\xd0\xcf\x11\xe0": "an Office document; save the sheet as CSV",
@@ -50,11 +53,12 @@ class Pieces:
         total = sum(sizes) or 1
         for source, size, start in zip(self._inputs, sizes, accumulate(sizes, initial=0), strict=False):
             name = printable(source.name)
-            try:
-                for piece in [_read(source, _within(self._advance, start / total, size / total))]:
-                    yield replace(piece, warnings=tuple(f"{name}: {warning}" for warning in piece.warnings))
-            except AtenaError as error:
-                raise AtenaError(f"{name}: {error}") from None
+            with read_errors(name):
+                try:
+                    for piece in _read(source, _within(self._advance, start / total, size / total)):
+                        yield replace(piece, warnings=tuple(f"{name}: {told}" for told in piece.warnings))
+                except AtenaError as error:
+                    raise AtenaError(f"{name}: {error}") from None
 
     def _advance(self, share: float) -> None:
         self.share = share
@@ -65,23 +69,20 @@ def _within(progress: Progress, start: float, span: float) -> Progress:
     return lambda share: progress(start + span * min(share, 1.0))
 
 
-def _read(source: Input, progress: Progress) -> Records:
-    check_bytes(source.size)
+def _read(source: Input, progress: Progress) -> Iterator[Records]:
     head = source.head(_HEAD_BYTES)
     if head.startswith(b"PAR1"):
-        return read_parquet(source.file, progress)
+        yield from read_parquet(source.file, progress)
+        return
     _check_is_text(head)
-    data = utf8_content(source.file, source.size)
-    if not re.search(rb"\S", data):
+    text = TextFile(source.file, source.size, progress)
+    if not re.search(rb"\S", text.first):
         raise AtenaError("the file is empty")
-    if is_json(data):
-        return read_json(data, progress)
-    check_lines(data)
-    if has_directives(data):
-        return read_with_directives(data, progress)
-    if is_key_values(data):
-        return read_key_values(data, progress)
-    return read_delimited(data, progress)
+    read = next((read for suits, read in _TEXT_FORMATS if suits(text.first)), read_delimited)
+    for piece in read(text):
+        yield piece
+    if warnings := text.warnings():
+        yield replace(piece.take(np.arange(0)), warnings=warnings)
 
 
 def _check_is_text(head: bytes) -> None:

@@ -10,65 +10,69 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
 from pyarrow import json as arrow_json
 
 from atena_parsers.errors import AtenaError
-from atena_parsers.inputs import Progress
 from atena_parsers.logs.columnar import flat_records
-from atena_parsers.logs.content import Content
-from atena_parsers.logs.limits import MAX_NESTING, check_lines, check_nesting, check_shape
-from atena_parsers.logs.records import Records, concatenated, records_of_rows, skipped
+from atena_parsers.logs.content import count_of
+from atena_parsers.logs.limits import MAX_NESTING, MAX_OBJECT_BYTES, check_nesting, check_shape
+from atena_parsers.logs.records import Records, concatenated, records_of_rows
 from atena_parsers.logs.sparse import packed
+from atena_parsers.logs.text_file import PIECE_BYTES, TextFile
+from atena_parsers.memory import has_room
 
 _LINES, _DOCUMENT = "JSON lines", "JSON"
 _BLOCK_BYTES = 1 << 20
 _BLOCK_CELLS = 30_000_000
+_DOCUMENT_ROWS = 20_000  # in one piece
+_PARSED_GROWTH = 8  # Python's objects against their text
 _FIRST_LESSON = 100  # lines
 _OPENING = re.compile(rb'(?:\s*(?:#|//|```)[^\n]*\n){0,20}+\s*(\[\s*[{\]]|\{\s*["}])')
 _BETWEEN = re.compile(r"(?:[\s,\[\]]|(?:#|//|```)[^\n]*)*+")
 _SCALARS = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: pa.string(), type(None): pa.null()}
 
 
-def is_json(data: Content) -> bool:
+def is_json(data: bytes) -> bool:
     # `tail -c` and log rotation cut the first line short, so the second may be the first whole one.
     first, _, second = data[:_BLOCK_BYTES].partition(b"\n")
     return bool(_OPENING.match(data)) or (second.startswith(b'{"') and first.rstrip().endswith(b"}"))
 
 
-def read_json(data: Content, progress: Progress) -> Records:
+def read_json(text: TextFile) -> Iterator[Records]:
+    has_columns = False
     try:
-        records = _read_lines(data, progress) if _has_object_lines(data) else _read_document(data, progress)
+        for records in _read_lines(text) if _has_object_lines(text.first) else _read_document(text):
+            has_columns |= bool(records.columns)
+            yield records
     except RecursionError:
         check_nesting(MAX_NESTING + 1)
-    if not records.columns:
-        raise AtenaError(f"JSON with no records{''.join(f': {warning}' for warning in records.warnings[:1])}")
-    return records
+    if not has_columns:
+        raise AtenaError(f"JSON with no records{''.join(f': {warning}' for warning in text.warnings()[:1])}")
 
 
-def _has_object_lines(data: Content) -> bool:
+def _has_object_lines(data: bytes) -> bool:
     lines = [line for line in data[:_BLOCK_BYTES].split(b"\n", 30)[:30] if line.strip()]
     whole = sum(line.startswith(b"{") and line.rstrip().endswith(b"}") for line in lines)
     return len(lines) > 1 and 3 * whole >= len(lines) and lines[0].strip() != b"["
 
 
-def _read_lines(data: Content, progress: Progress) -> Records:
-    check_lines(data)
+def _read_lines(text: TextFile) -> Iterator[Records]:
     shape = _Shape()
-    parts, malformed = [], []
-    start, line = 0, 1
-    while start < len(data):
-        end = data.find(b"\n", start + _BLOCK_BYTES) + 1 or len(data)
-        block = data[start:end]
-        part, broken = _read_block(block, shape)
-        parts.append(part)
-        malformed += [line + offset for offset in broken]
-        check_shape(line, len(part.columns))
-        start, line = end, line + block.count(b"\n")
-        progress(start / len(data))
-    return replace(concatenated(parts), warnings=skipped(malformed, len(malformed), "not a JSON object"))
+    for piece in text.pieces():
+        parts, start = [Records(0, {}, _LINES)], 0
+        while start < len(piece):
+            end = piece.find(b"\n", start + _BLOCK_BYTES) + 1 or len(piece)
+            part, broken = _read_block(piece[start:end], shape)
+            parts.append(part)
+            if broken:
+                first = count_of(b"\n", piece, 0, start) + 1
+                text.skip("not a JSON object", [first + offset for offset in broken])
+            start = end
+        yield concatenated(parts[1:] or parts)
 
 
 def _read_block(block: bytes, shape: "_Shape") -> tuple[Records, list[int]]:
@@ -175,31 +179,47 @@ def _flat(record: dict[str, Any]) -> dict[str, str | None]:
     return dict(zip(names, row.values(), strict=True))
 
 
-def _read_document(data: Content, progress: Progress) -> Records:
-    text = data[:].decode()
-    damage: list[str] = []
-    records = records_of_rows(map(_flat, _objects(text, damage, progress)), _DOCUMENT)
-    return replace(records, warnings=tuple(damage))
+def _read_document(text: TextFile) -> Iterator[Records]:
+    objects = map(_flat, _objects(text))
+    while (records := records_of_rows(islice(objects, _DOCUMENT_ROWS), _DOCUMENT)).size:
+        yield records
 
 
-def _objects(text: str, damage: list[str], progress: Progress) -> Iterator[dict[str, Any]]:
+def _objects(text: TextFile) -> Iterator[dict[str, Any]]:
     """The objects in an array, or one after another, up to any damage."""
-    decoder = json.JSONDecoder(strict=False)
-    start, count = _next_value(text, 0), 0
-    while start < len(text):
+    decoder, pieces = json.JSONDecoder(strict=False), text.pieces(limits_lines=False)
+    held, start, lines_above, is_first = next(pieces).decode(), 0, 0, True
+    while (start := _next_value(held, start)) < len(held) or not text.is_at_end:
+        found, is_unfinished = None, False
         try:
-            found, end = decoder.raw_decode(text, start)
-        except ValueError:
-            found = None
-        if not isinstance(found, dict):
-            line = text.count("\n", 0, start) + 1
-            damage.append(f"the record at line {line} is not a JSON object; skipped it and all that follows")
+            found, end = decoder.raw_decode(held, start)
+        except json.JSONDecodeError as error:
+            is_unfinished = error.msg.startswith("Unterminated") or not held[error.pos :].strip()
+        except ValueError:  # a number of thousands of digits
+            pass
+        if is_unfinished and not text.is_at_end:
+            lines_above += held.count("\n", 0, start)
+            held, start = _extended(held[start:], pieces), 0
+        elif isinstance(found, dict):
+            is_alone = is_first and text.is_at_end and _next_value(held, end) == len(held)
+            yield from _unwrapped(found) if is_alone else [found]
+            start, is_first = end, False
+        else:
+            line = lines_above + held.count("\n", 0, start) + 1
+            text.notes.append(
+                f"the record at line {line} is not a JSON object; skipped it and all that follows"
+            )
             return
-        is_first, start = not count, _next_value(text, end)
-        yield from _unwrapped(found) if is_first and start == len(text) else [found]
-        count += 1
-        if count % 4096 == 0:
-            progress(start / len(text))
+
+
+def _extended(unfinished: str, pieces: Iterator[bytes]) -> str:
+    """At least twice as long, so that one large object is not parsed anew for each piece."""
+    more = b"".join(islice(pieces, 1 + len(unfinished) // PIECE_BYTES))
+    if len(unfinished) + len(more) > MAX_OBJECT_BYTES:
+        raise AtenaError(f"one JSON object passes the limit of {MAX_OBJECT_BYTES >> 20} MiB; save JSON lines")
+    if not has_room(_PARSED_GROWTH * (len(unfinished) + len(more))):
+        raise AtenaError("one JSON object is too large for the free memory; save its records as JSON lines")
+    return unfinished + more.decode()
 
 
 def _next_value(text: str, start: int) -> int:

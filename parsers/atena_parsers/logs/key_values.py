@@ -2,18 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
-from atena_parsers.inputs import Progress
-from atena_parsers.logs.content import Content
-from atena_parsers.logs.records import Records, records_of_rows, skipped
+from atena_parsers.logs.records import Records, records_of_rows
+from atena_parsers.logs.text_file import TextFile
 
 _PAIR = re.compile(r'(?<![^\s|>\[])([A-Za-z_][\w.-]{0,63})=(?:"((?:[^"\\]|\\.)*+)"|(\S*))')
 _SYSLOG = re.compile(r"(?:<\d+>\d? ?)?(\d{4}-\d\d-\d\dT\S+|[A-Z][a-z]{2} +\d\d? (?:\d{4} )?\d\d:\d\d:\d\d)?")
 _FEWEST_PAIRS = 3
 
 
-def is_key_values(data: Content) -> bool:
+def is_key_values(data: bytes) -> bool:
     """Pairs make up the lines. In a table, they could only sit inside a cell, below a header."""
     lines = [line for line in data[:50_000].decode(errors="ignore").split("\n")[:30] if line.strip()]
     with_pairs = [line for line in lines if len(_PAIR.findall(line)) >= _FEWEST_PAIRS]
@@ -23,16 +21,15 @@ def is_key_values(data: Content) -> bool:
     )
 
 
-def read_key_values(data: Content, progress: Progress) -> Records:
-    malformed: list[int] = []
-    records = records_of_rows(_rows(data[:].decode().split("\n"), malformed, progress), "key=value")
-    return replace(records, warnings=skipped(malformed, len(malformed), "no key=value pairs"))
+def read_key_values(text: TextFile) -> Iterator[Records]:
+    for piece in text.pieces():
+        malformed: list[int] = []
+        yield records_of_rows(_rows(piece.decode().split("\n"), malformed), "key=value")
+        text.skip("no key=value pairs", malformed)
 
 
-def _rows(lines: list[str], malformed: list[int], progress: Progress) -> Iterator[dict[str, str]]:
+def _rows(lines: list[str], malformed: list[int]) -> Iterator[dict[str, str]]:
     for number, line in enumerate(lines, 1):
-        if number % 8192 == 0:
-            progress(number / len(lines))
         pairs = _PAIR.findall(line)
         if len(pairs) < 2:
             malformed += [number] if line.strip() else []

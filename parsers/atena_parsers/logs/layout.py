@@ -11,7 +11,7 @@ from statistics import median
 from atena_parsers.errors import AtenaError
 from atena_parsers.logs import cloudwatch, looks
 from atena_parsers.logs.aliases import is_alias, is_wireshark_field
-from atena_parsers.logs.content import Content, with_line_feeds
+from atena_parsers.logs.content import with_line_feeds
 from atena_parsers.logs.limits import check_shape
 from atena_parsers.logs.records import unnamed
 
@@ -52,7 +52,7 @@ class _Row:
         )
 
 
-def find_layout(data: Content) -> tuple[Layout, int]:
+def find_layout(data: bytes) -> tuple[Layout, int]:
     """The layout, and where the first row begins."""
     head = data[:_SAMPLE_BYTES]
     if len(data) > _SAMPLE_BYTES:

@@ -1,22 +1,17 @@
 """The most that a log may hold. Each limit is far above real use, and bounds time or memory."""
 
 from atena_parsers.errors import AtenaError
-from atena_parsers.logs.content import Content, count_line_ends
+from atena_parsers.logs.content import count_of
 from atena_parsers.memory import WAY_FORWARD
 
-MAX_BYTES = 4 << 30
 MAX_COLUMN_BYTES = 2 << 30  # the most that one Arrow array of text holds
 MAX_ROWS = 100_000_000
 MAX_COLUMNS = 4_000
 MAX_CELLS = 2_000_000_000
 MAX_LINE_BYTES = 8 << 20
+MAX_OBJECT_BYTES = 512 << 20  # an export may be one JSON object around all its rows
 MAX_NESTING = 64
 MAX_SECTIONS = 10_000
-
-
-def check_bytes(size: int) -> None:
-    if size > MAX_BYTES:
-        raise AtenaError(f"larger than the limit of {MAX_BYTES >> 30} GiB for one log; split it first")
 
 
 def check_column(size: int) -> None:
@@ -36,11 +31,11 @@ def check_nesting(depth: int) -> None:
         raise AtenaError(f"nested deeper than the limit of {MAX_NESTING} levels")
 
 
-def check_lines(data: Content) -> None:
+def check_lines(data: bytes, lines_above: int) -> None:
     start = 0
     while start + MAX_LINE_BYTES < len(data):
         end = data.rfind(b"\n", start, start + MAX_LINE_BYTES + 1)
         if end < 0:
-            line = count_line_ends(data, 0, start) + 1
+            line = lines_above + count_of(b"\n", data, 0, start) + 1
             raise AtenaError(f"line {line} is longer than the limit of {MAX_LINE_BYTES >> 20} MiB")
         start = end + 1

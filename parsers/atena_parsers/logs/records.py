@@ -15,7 +15,6 @@ from atena_parsers.logs.sparse import is_packed, packed, taken, unpacked
 from atena_parsers.memory import check_room
 
 NULL_TEXTS = ("", "-", "(empty)")
-LISTED_LINES = 10
 _BATCH_ROWS = 2_000
 _WORKING_BYTES = 150  # a row, beyond a second copy of its cells: its attributes and a session's displays
 
@@ -58,15 +57,6 @@ def distinct_names(names: Iterable[str]) -> list[str]:
             name += f".{position + 1}"
         taken[name] = None
     return list(taken)
-
-
-def skipped(lines: Sequence[int], count: int, cause: str) -> tuple[str, ...]:
-    """The warning for `count` malformed rows, of which `lines` are the first, if there are any."""
-    if not count:
-        return ()
-    listed = ", ".join(map(str, lines[:LISTED_LINES])) + (", ..." if count > LISTED_LINES else "")
-    plural = "s" if count > 1 else ""
-    return (f"skipped {count:,} malformed row{plural} ({cause}) at line{plural} {listed}",)
 
 
 def records_of_rows(rows: Iterable[Mapping[str, str | None]], format: str) -> Records:
@@ -132,7 +122,7 @@ def concatenated(parts: Sequence[Records]) -> Records:
         columns,
         ", ".join(dict.fromkeys(kind for part in parts for kind in part.format.split(", "))),
         tuple(warning for part in parts for warning in part.warnings),
-        parts[0].comma,
+        Comma.LIST if {Comma.MAYBE_LIST, Comma.LIST} == {part.comma for part in parts} else parts[0].comma,
         parts[0].zone if len({part.zone for part in parts}) == 1 else "",
     )
 

@@ -10,23 +10,24 @@ from pyarrow import csv
 
 from atena_parsers.errors import AtenaError
 from atena_parsers.logs import mending
-from atena_parsers.logs.content import Content, count_line_ends, with_line_feeds
+from atena_parsers.logs.content import count_of, with_line_feeds
 from atena_parsers.logs.layout import Layout
 from atena_parsers.logs.limits import MAX_LINE_BYTES, check_shape
-from atena_parsers.logs.records import LISTED_LINES, NULL_TEXTS, Records, distinct_names, skipped
+from atena_parsers.logs.records import NULL_TEXTS, Records, distinct_names
+from atena_parsers.logs.text_file import LISTED_LINES, TextFile
 
 _FORMATS = {",": "CSV", ";": "CSV", "\t": "TSV"}
 _NFDUMP_SUMMARY = re.compile(rb"\n(Summary\nflows,bytes,packets,[^\n]*\n[^\n]*|No matching flows|```)")
 
 
-def read_rows(data: Content, start: int, end: int, layout: Layout) -> Records:
+def read_rows(text: TextFile, piece: bytes, start: int, end: int, layout: Layout) -> Records:
+    """The rows between two places in the text's present piece."""
     check_shape(0, len(layout.names))
-    warnings: tuple[str, ...] = ()
-    table = _sound_table(data, start, end, layout)
+    table = _sound_table(piece, start, end, layout)
     if table is None:
-        table, lines, count = _mended_table(with_line_feeds(data[start:end]), layout)
-        above = count_line_ends(data, 0, start) if count else 0
-        warnings = skipped([above + line for line in lines], count, f"not {len(layout.names)} fields")
+        table, lines, count = _mended_table(with_line_feeds(piece[start:end]), layout)
+        above = count_of(b"\n", piece, 0, start) if count else 0
+        text.skip(f"not {len(layout.names)} fields", [above + line for line in lines], count)
     check_shape(*table.shape)
     table = _without_empty_rows(table)
     named = zip(layout.names, distinct_names(layout.names), table.columns, strict=True)
@@ -35,7 +36,7 @@ def read_rows(data: Content, start: int, end: int, layout: Layout) -> Records:
         for place, (typed, name, cells) in enumerate(named)
         if typed or not (cells.null_count == len(table) or (place == 0 and _is_row_index(cells)))
     }
-    return Records(len(table), columns, _FORMATS.get(layout.delimiter, "delimited text"), warnings)
+    return Records(len(table), columns, _FORMATS.get(layout.delimiter, "delimited text"))
 
 
 def _parse(text: pa.Buffer, layout: Layout, malformed: list[str] | None = None) -> pa.Table:
@@ -57,7 +58,7 @@ def _parse(text: pa.Buffer, layout: Layout, malformed: list[str] | None = None) 
     return csv.read_csv(pa.BufferReader(text), read, parse, convert)
 
 
-def _sound_table(data: Content, start: int, end: int, layout: Layout) -> pa.Table | None:
+def _sound_table(data: bytes, start: int, end: int, layout: Layout) -> pa.Table | None:
     """The table, if each line is one whole row."""
     tail = data[max(start, end - 100_000) : end]
     end -= len(tail) - len(tail.rstrip(b"\r\n"))
@@ -69,7 +70,7 @@ def _sound_table(data: Content, start: int, end: int, layout: Layout) -> pa.Tabl
             return None
     with suppress(pa.ArrowInvalid):
         table = _parse(pa.py_buffer(data)[start:end], layout)
-        if len(table) == count_line_ends(data, start, end) + 1 and not _repeats_header(table, layout):
+        if len(table) == count_of(b"\n", data, start, end) + 1 and not _repeats_header(table, layout):
             return table
     return None
 

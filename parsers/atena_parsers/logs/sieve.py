@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from atena_parsers.column import NULL, Column, Kind, Mask, Rows
+from atena_parsers.column import Column, Kind, Mask, Rows
 from atena_parsers.errors import AtenaError
 from atena_parsers.logs.columns import shown_date_order
 from atena_parsers.logs.fields import Field, integers
@@ -71,7 +71,7 @@ class Sieve:
         if not self._window.is_timed or not size:
             return np.ones(size, np.bool_)
         time = self._time(table).take(np.arange(size))
-        nanos, has_time = integers(time), time.codes != NULL
+        nanos, has_time = integers(time), time.codes.astype(np.bool_)
         self._untimed += size - int(has_time.sum())
         if not has_time.any():
             return has_time
