@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from atena_parsers.errors import AtenaError
-from atena_tui.cli import agents, explore, interactive, process, query, report, train
+from atena_tui.cli import agents, drill, explore, interactive, process, query, report, train
 from atena_tui.cli.messages import OUT_OF_MEMORY, tell
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app.command("open")(interactive.open_files)
 app.command()(explore.explore)
 app.command()(query.query)
 app.command()(report.report)
+app.add_typer(drill.app, name="drill")
 app.command()(agents.agents)
 app.command()(train.train)
 

@@ -1,0 +1,1 @@
+"""Manual-versus-assisted drills: scenarios, answers, scores and results. No screens."""
