@@ -90,6 +90,11 @@ class Groups:
         return len(self.sizes)
 
     @cached_property
+    def shape(self) -> tuple[int, int]:
+        """Equal where groups have the same sizes, whatever their keys."""
+        return len(self), int(self.sizes @ self.sizes)
+
+    @cached_property
     def table(self) -> Table:
         """A row a group, in no set order: the keys, `count`, then each aggregate."""
         example = np.empty(len(self), np.intp)

@@ -13,6 +13,7 @@ SERVICES = {"protocol", "transport", "event", "outcome", "name", "domain", "dst_
 PORTS = {"src_port", "dst_port", "port", "service_port"}
 MACS = {"src_mac", "dst_mac", "mac"}
 LABELLING_NUMBERS = {"number", "stream", *PORTS}
+SENDERS = {"src_ip", "src_mac", "client"}
 DIRECTED = {"src_ip", "dst_ip", "src_mac", "dst_mac", "src_net", "dst_net"}
 FIRST_EPHEMERAL_PORT = 32768
 
@@ -21,6 +22,11 @@ FIRST_EPHEMERAL_PORT = 32768
 def groups_by_who_or_what(c: Context) -> bool:
     is_plain = c.of is None and c.groups > c.groups_before and len(c.after.grouping.keys) <= 2
     return is_plain and c.attr in (HOSTS | SERVICES) - {"outcome"}
+
+
+@network_rule(FOR, "asks who is sending", Group)
+def groups_by_sender(c: Context) -> bool:
+    return c.attr in SENDERS and c.of is None and c.groups > c.groups_before and not c.pinned & SENDERS
 
 
 @network_rule(FOR, "asks what one host or service did", Group)
@@ -48,13 +54,15 @@ def adds_up_labels(c: Context) -> bool:
 
 @network_rule(AGAINST, "groups by a per-packet detail", Group)
 def groups_by_detail(c: Context) -> bool:
-    is_detail = c.attr in ("length", "stream", "src_port")
-    return c.attr in ("number", "time") or (is_detail and c.groups > READABLE_GROUPS)
+    is_detail = c.attr in ("stream", "src_port") and c.groups > READABLE_GROUPS
+    return is_detail or c.attr in ("number", "time") or (c.attr == "length" and not c.pinned)
 
 
-@network_rule(AGAINST, "adds hardware addresses to a grouping that has addresses", Group)
+@network_rule(AGAINST, "adds hardware addresses where the hosts are already known", Group)
 def stacks_macs(c: Context) -> bool:
-    return c.attr in MACS and bool(set(c.before.grouping.keys) & (HOSTS | MACS))
+    return c.attr in MACS and bool(
+        {*c.before.grouping.keys, *c.pinned} & HOSTS or set(c.before.grouping.keys) & MACS
+    )
 
 
 @network_rule(FOR, "isolates a host or a service", Filter)
@@ -66,6 +74,13 @@ def isolates_who_or_what(c: Context) -> bool:
 @network_rule(AGAINST, "keeps one direction of the same exchange", Filter)
 def picks_a_direction(c: Context) -> bool:
     return c.attr in DIRECTED and bool(c.pinned & (HOSTS | MACS)) and c.kept > 0.2
+
+
+@network_rule(AGAINST, "leaves a lead for the bulk of the traffic", Filter)
+def wanders_off(c: Context) -> bool:
+    earlier = (node.operation for node in c.session.nodes)
+    had_lead = any(isinstance(op, Filter) and op.cmp == "==" and op.attr in HOSTS | MACS for op in earlier)
+    return had_lead and not c.pinned and c.attr not in HOSTS | MACS and c.kept > 0.1
 
 
 @network_rule(FOR, "looks at what got through", Filter)

@@ -14,6 +14,7 @@ from atena_parsers.column import Kind
 FOR, AGAINST = True, False
 READABLE_GROUPS = 40
 TINY_ROWS = 5
+SHAVING_SHARE = 0.25
 SURVEY_LOOKS = 3  # groupings that it takes to get to know a table
 NARROWING = (Filter, Where, Open)
 
@@ -56,7 +57,12 @@ class Context:
     def is_cluttered(self) -> bool:
         """Too much is stacked up to take in at a glance."""
         is_deep = len(self.after.grouping.keys) > 2 or len(self.after.selection.own_conditions) > 2
-        return is_deep and isinstance(self.operation, Filter | Where | Group)
+        return self.is_shaving or (is_deep and isinstance(self.operation, Filter | Where | Group))
+
+    @property
+    def is_shaving(self) -> bool:
+        is_second = isinstance(self.operation, Filter) and bool(self.before.selection.own_conditions)
+        return is_second and self.kept > SHAVING_SHARE
 
     @property
     def looks(self) -> int:
@@ -152,6 +158,14 @@ def regroups(c: Context) -> bool:
     return any(set(d.grouping.keys) == keys and 0.9 * size <= len(d) <= 1.1 * size for d in displays)
 
 
+@rule(AGAINST, "splits the rows just as an earlier grouping did", Group)
+def mirrors(c: Context) -> bool:
+    if c.after.groups is None or c.groups == c.groups_before:
+        return False
+    same_rows = (node.display for node in c.session.nodes if node.display.selection is c.after.selection)
+    return any(d.groups is not None and d.groups.shape == c.after.groups.shape for d in same_rows)
+
+
 @rule(AGAINST, "aggregates something that is no measure", Group)
 def aggregates_no_measure(c: Context) -> bool:
     if c.of is None:
@@ -185,9 +199,9 @@ def removes_little(c: Context) -> bool:
     return c.kept > (0.8 if c.cmp.startswith("!") else 0.97)
 
 
-@rule(AGAINST, "narrows a second time but keeps most rows", Filter)
+@rule(AGAINST, "narrows a second time to little effect", Filter)
 def shaves(c: Context) -> bool:
-    return bool(c.before.selection.own_conditions) and c.kept > 0.5
+    return c.is_shaving
 
 
 @rule(AGAINST, "filters on an identifier", Filter)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from atena_models.agents.policy import Policy
+from atena_models.agents.scout.agent import DISCOUNT
 from atena_models.agents.scout.policy import ScoutPolicy
 from atena_models.engine.selection import Selection
 from atena_models.rewards.reward import Weights
@@ -18,7 +19,7 @@ from atena_models.training.plain_tables import plain_table
 from atena_models.training.recipe import Material, Recipe
 from atena_models.training.settings import Settings
 
-SCENARIOS_A_DATASET = 12  # the policy needs far fewer tables than the judge
+SCENARIOS_A_DATASET = 20  # the policy needs far fewer tables than the judge
 PLAIN_SHARE = 0.12
 OWN_SHARE = 0.25  # of the examples and episodes, when a team gives its own files
 ADAPTING_PACE = 0.2
@@ -99,8 +100,8 @@ def _repeats(generated_count: int, own_count: int) -> int:
 
 DEFAULT = Recipe(
     "Finds the incident: ranks leads by predicted familiarity, walks through them, and gives findings.",
-    Settings(steps=300_000, discount=0.93, learning_rate=2e-3, paper_actions_share=0.2),
+    Settings(steps=250_000, discount=DISCOUNT, learning_rate=2e-3, paper_actions_share=0.2),
     Weights(interestingness=0.5, diversity=0.5, familiarity=6.0, curiosity=0.1),
-    scenarios=5000,
+    scenarios=8000,
     prepare=_prepare,
 )

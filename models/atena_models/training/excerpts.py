@@ -9,7 +9,7 @@ from atena_parsers.column import Mask, Rows
 from atena_parsers.table import Table
 
 FEWEST_ROWS = 8
-SURVIVING_SHARE = 0.4  # an incident with less of its rows left is cut out altogether
+SURVIVING_SHARE = 0.45  # an incident with less left is cut out altogether
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,19 @@ class Labelled:
         return cls(scenario.table(view), tuple(truth for truth in truths if len(truth.rows)))
 
     def only(self, kept: Mask) -> "Labelled | None":
-        truths = [truth for truth in self.truths if kept[truth.rows].mean() >= SURVIVING_SHARE]
+        truths = [truth for truth in self.truths if self._share_kept(truth, kept) >= SURVIVING_SHARE]
         kept = kept & ~self.hostile | kept & _mask(len(kept), [truth.rows for truth in truths])
         if kept.sum() < FEWEST_ROWS:
             return None
         places = np.cumsum(kept) - 1
         moved = (replace(truth, rows=places[truth.rows[kept[truth.rows]]]) for truth in truths)
         return Labelled(self.table.take(np.flatnonzero(kept)), tuple(moved))
+
+    def _share_kept(self, truth: Truth, kept: Mask) -> float:
+        """Of its rows or of its streams, whichever is less."""
+        streams = self.table.column("stream").codes[truth.rows]
+        by_streams = len(np.unique(streams[kept[truth.rows]])) / len(np.unique(streams))
+        return min(float(kept[truth.rows].mean()), by_streams)
 
     @property
     def hostile(self) -> Mask:

@@ -13,8 +13,9 @@ from atena_models.training.judge_examples import UNKNOWN, Examples
 from atena_models.training.optimiser import Optimiser
 from atena_models.training.recipe import Track, untracked
 
-ROUNDS, BATCHES, BATCH = 12, 250, 384
+ROUNDS, BATCHES, BATCH = 12, 400, 384
 LEARNING_RATE = 3e-3
+INNOCENTS_AN_INCIDENT = 3
 WEIGHT_DECAY = 0.1
 # Real traffic differs from the generator's, so no one feature is left to be relied on.
 NOISE, SWAPPED_SHARE = 0.04, 0.1
@@ -51,7 +52,9 @@ def _chances(judge: Judge, examples: Examples) -> NDArray[np.float64]:
     )
     innocent = np.where(examples.familiarity == 0, 0.01 + suspicion, 0)
     touching = np.where(examples.familiarity > 0, (0.2 + examples.familiarity) * (0.2 + error), 0)
-    chances = 2 * innocent / max(innocent.sum(), 1e-9) + touching / max(touching.sum(), 1e-9)
+    chances = INNOCENTS_AN_INCIDENT * innocent / max(innocent.sum(), 1e-9) + touching / max(
+        touching.sum(), 1e-9
+    )
     return np.asarray(chances / chances.sum())
 
 

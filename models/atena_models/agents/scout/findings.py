@@ -17,7 +17,7 @@ from atena_models.words.stories import Part, Story, stories
 from atena_parsers.column import NULL, Column
 
 # The least confidence for each severity.
-SEVERITIES = {"high": 0.85, "medium": 0.55, "low": 0.25}
+SEVERITIES = {"high": 0.85, "medium": 0.6, "low": 0.35}
 MOST_PARTIES = 3
 MOST_STORIES = 2
 SURE_OF_KIND = 0.5
@@ -39,7 +39,9 @@ def _finding(session: Session, suspect: Suspect) -> Finding:
     part = Part(session.table, selection.rows)
     actors, targets, told = _parties_and_stories(part, suspect)
     severity = next(name for name, least in SEVERITIES.items() if confidence(suspect) >= least)
-    kind = suspect.kind if suspect.kind_certainty >= SURE_OF_KIND else "Unusual activity"
+    kind = (
+        suspect.kind if suspect.kind_certainty >= SURE_OF_KIND and severity != "low" else "Unusual activity"
+    )
     facts = ". ".join(map(str, told)) or f"{rows_of(selection)} where {selection.description}"
     ends = time_range(part["time"])
     first, last = (part["time"].dictionary.text(code) for code in ends) if ends else (None, None)

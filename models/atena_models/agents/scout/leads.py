@@ -77,9 +77,13 @@ class Leads:
         )
 
     def overlap(self, target: Rows) -> tuple[Numbers, Numbers]:
-        """Each lead's precision and recall for some rows."""
-        hit = self.sum(self.talks.total(where=np.isin(self.talks.rows, target, assume_unique=True)))
-        return hit / self.sum(self.talks.total()), hit / max(np.isin(target, self.talks.rows).sum(), 1)
+        """Each lead's precision and recall for some rows.
+
+        Recall is the lesser of that by rows and that by talks, or one long download would pass for an attack.
+        """
+        hits = self.talks.total(where=np.isin(self.talks.rows, target, assume_unique=True))
+        recalls = [self.sum(weights) / max(weights.sum(), 1) for weights in (hits, np.log1p(hits))]
+        return self.sum(hits) / self.sum(self.talks.total()), np.minimum(*recalls)
 
 
 def _column(talks: Talks, attr: str) -> Column:
@@ -169,7 +173,7 @@ def _variety(leads: Leads, traits: Traits) -> Named:
     columns = {
         name: talks.keys[name].codes for name in ("client", "server", "service_port", "domain", "transport")
     }
-    columns |= {"client_mac": talks.keys["client_mac"].codes, "name": traits.name}
+    columns |= {name: talks.keys[name].codes for name in _ENDS["mac"]} | {"name": traits.name}
     columns |= {attr: table.column(attr).codes.take(talks.first) for attr in ("src_port", "dst_net")}
     columns["size"] = (traits.counts["bytes_up"] % 2**31).astype(np.int32)
     for name, codes in columns.items():

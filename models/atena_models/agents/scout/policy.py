@@ -1,40 +1,30 @@
 """The default agent's policy: ATENA's factored head, with weights shared among the options of each head."""
 
-import copy
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
 from typing import Any, ClassVar
 
 import numpy as np
 
-from atena_models.agents.agent import SESSION_STEPS, Actions, CurvePoint, Finding, Proposal, Situation
+from atena_models.agents.agent import SESSION_STEPS, Actions, CurvePoint, Situation
 from atena_models.agents.heads import Categorical
 from atena_models.agents.layers import Array, Arrays, Parameters, dense, initial_layers, masked, relu
-from atena_models.agents.policy import Action, LearnedAgent, Observation, Output, Policy
-from atena_models.agents.scout import options as slots
-from atena_models.agents.scout.findings import findings_from
+from atena_models.agents.policy import Action, Observation, Output, Policy
+from atena_models.agents.scout.agent import Scout
+from atena_models.agents.scout.filter_options import FILTERS, HOLDS_SUSPECT, filter_options
+from atena_models.agents.scout.group_options import GROUPS, MEASURES, group_options, measure_options
 from atena_models.agents.scout.judge import Judge
-from atena_models.agents.scout.options import HOLDS_SUSPECT, Options, log_share, options_in, unseen
-from atena_models.agents.scout.suspects import MOST_SUSPECTS, Suspect, suspects_in, suspects_near
+from atena_models.agents.scout.options import Features, log_share
+from atena_models.agents.scout.suspects import Suspect, suspects_for
 from atena_models.engine.operations import Back, Filter, Group, Operation
-from atena_models.engine.selection import Selection
-from atena_models.engine.session import Move, Session
-from atena_models.rewards.familiarity import Familiarity
 from atena_models.rewards.network_rules import HOSTS, MACS
 from atena_models.rewards.reward import RewardModel
 
 KINDS = (Filter, Group, Back)
 FILTER, GROUP, BACK = range(3)
-STATE_FEATURES = 25
-LOOK_AHEAD_MOVES = 3
-POLICY_SAY = 0.3  # reward that the look-ahead gives up for each nat of the policy's own preference
-_HEADS = {
-    "filter": (slots.MOST_FILTERS, slots.FILTER_FEATURES),
-    "group": (slots.MOST_GROUPS, slots.GROUP_FEATURES),
-    "measure": (slots.MOST_MEASURES, slots.MEASURE_FEATURES),
-}
+STATE_FEATURES = 26
+_HEADS = {"filter": FILTERS, "group": GROUPS, "measure": MEASURES}
 
 
 @dataclass(eq=False)
@@ -64,42 +54,53 @@ class ScoutPolicy(Policy):
         reward: RewardModel,
         curve: tuple[CurvePoint, ...],
         parameters: Parameters,
-    ) -> "Scout":
+    ) -> Scout:
         policy = self.with_judge(parameters)
-        return Scout(name, description, reward, curve, policy=policy, parameters=parameters)
+        return Scout(
+            name, description, reward, curve, policy=policy, parameters=parameters, judge=policy.judge
+        )
 
     def fixed_parameters(self) -> Parameters:
         return self.judge.parameters
 
     def choices(self) -> dict[str, int | None]:
-        return {"kind": len(KINDS)} | {name: size for name, (size, _) in _HEADS.items()}
+        return {"kind": len(KINDS)} | {name: slots.options for name, slots in _HEADS.items()}
 
     def initial_parameters(self, rng: np.random.Generator) -> Parameters:
         width, parameters = self.width, dict(self.fixed_parameters())
-        for name, (_, features) in _HEADS.items():
-            parameters |= initial_layers(name, [features, width], rng)
+        for name, slots in _HEADS.items():
+            parameters |= initial_layers(name, [slots.features, width], rng)
             parameters |= initial_layers(f"{name}_state", [STATE_FEATURES, width], rng)
             parameters |= initial_layers(f"{name}_score", [width, 1], rng, last_gain=0.01)
         body = [STATE_FEATURES + 2 * width, 2 * width, 2 * width]
         parameters |= initial_layers("kind", [*body, len(KINDS)], rng, last_gain=0.01)
         return parameters | initial_layers("critic", [*body, 1], rng)
 
-    def suspects(self, situation: Situation) -> tuple[Suspect, ...]:
-        whole = situation.session.root.display.selection
-        wanted = situation.scorer.familiarities if situation.knows_targets else ()
-        near = chain.from_iterable(whole.remembered(_near, familiarity) for familiarity in wanted)
-        return (*islice(near, MOST_SUSPECTS - 1), *suspects_in(whole, self.judge))[:MOST_SUSPECTS]
+    def _options(self, situation: Situation) -> Mapping[str, Mapping[Any, Features]]:
+        if not situation.worked_out:
+            session, actions = situation.session, situation.actions
+            situation.worked_out.update(
+                filter=filter_options(session, actions, suspects_for(situation, self.judge)),
+                group=group_options(session, actions),
+                measure=measure_options(session, actions),
+            )
+        return situation.worked_out
 
     def observe(self, situation: Situation) -> Observation:
-        options = _options(self, situation)
-        described = {"filter": options.filter_features, "group": options.group_features}
-        observation = {"state": np.array(_state(situation, self.suspects(situation)), np.float32)}
-        for name, rows in (described | {"measure": options.measure_features}).items():
-            observation[name] = np.zeros(_HEADS[name], np.float32)
-            observation[name][: len(rows)] = np.reshape(rows, (len(rows), _HEADS[name][1]))
-            observation[f"{name}_mask"] = (np.arange(_HEADS[name][0]) < len(rows)).astype(np.float32)
-        kinds = [bool(options.filters), bool(options.groups), situation.session.current.parent is not None]
-        return observation | {"kind_mask": np.array(kinds, np.float32)}
+        options = self._options(situation)
+        kinds = [
+            bool(options["filter"]),
+            bool(options["group"]),
+            situation.session.current.parent is not None,
+        ]
+        state = _state(situation, suspects_for(situation, self.judge))
+        observation = {"state": np.array(state, np.float32), "kind_mask": np.array(kinds, np.float32)}
+        for name, slots in _HEADS.items():
+            observation[name] = np.zeros((slots.options, slots.features), np.float32)
+            for slot, features in enumerate(options[name].values()):
+                observation[name][slot] = features
+            observation[f"{name}_mask"] = (np.arange(slots.options) < len(options[name])).astype(np.float32)
+        return observation
 
     def forward(self, xp: Any, parameters: Arrays, observations: Arrays) -> Output:
         state = observations["state"]
@@ -120,35 +121,29 @@ class ScoutPolicy(Policy):
         return Output(heads, dense(parameters, "critic", summary)[:, 0])
 
     def decode(self, situation: Situation, action: Action) -> Operation | None:
-        options = _options(self, situation)
+        def chosen(head: str) -> Any:
+            return dict(enumerate(self._options(situation)[head])).get(action[head])
+
         if action["kind"] == BACK:
             return None if situation.session.current.parent is None else Back()
         if action["kind"] == FILTER:
-            return options.filters[action["filter"]] if action["filter"] < len(options.filters) else None
-        if action["group"] >= len(options.groups) or action["measure"] >= len(options.measures):
+            operation: Filter | None = chosen("filter")
+            return operation
+        attr, measure = chosen("group"), chosen("measure")
+        if attr is None or measure is None:
             return None
-        attr, (agg, of) = options.groups[action["group"]], options.measures[action["measure"]]
-        return Group(attr) if of == attr else Group(attr, agg, of)
+        return Group(attr) if attr == measure[1] else Group(attr, *measure)
 
 
-def _near(whole: Selection, familiarity: Familiarity) -> tuple[Suspect, ...]:
-    return suspects_near(whole, familiarity.targets)
-
-
-def _options(policy: ScoutPolicy, situation: Situation) -> Options:
-    if "options" not in situation.worked_out:
-        situation.worked_out["options"] = options_in(
-            situation.session, situation.actions, policy.suspects(situation)
-        )
-    options: Options = situation.worked_out["options"]
-    return options
+def _pins_host(operation: Operation | None) -> bool:
+    return isinstance(operation, Filter) and operation.attr in HOSTS | MACS
 
 
 def _state(situation: Situation, suspects: Sequence[Suspect]) -> list[float]:
     session, display = situation.session, situation.session.display
     last = type(session.moves[-1].operation) if session.moves else None
     matches = [suspect.match(display.selection) for suspect in suspects]
-    promises = [suspect.familiarity * unseen(session, suspect) for suspect in suspects]
+    promises = [suspect.promise(session) for suspect in suspects]
     ahead = [p for p, (_, recall) in zip(promises, matches, strict=True) if recall >= HOLDS_SUSPECT]
     looks = sum(node.display.selection is display.selection for node in session.nodes)
     return [
@@ -173,47 +168,9 @@ def _state(situation: Situation, suspects: Sequence[Suspect]) -> list[float]:
         min(sum(promises) / 2, 1),
         min(sum(isinstance(node.operation, Filter) for node in session.nodes) / 3, 1),
         min(sum(isinstance(node.operation, Group) for node in session.nodes) / 4, 1),
-        any(isinstance(op, Filter) and op.attr in HOSTS | MACS for op in session.current.path),
+        any(map(_pins_host, session.current.path)),
+        any(_pins_host(node.operation) for node in session.nodes),
         session.current.parent is None,
         session.table.is_network,
         situation.actions is Actions.PAPER,
     ]
-
-
-@dataclass(kw_only=True)
-class Scout(LearnedAgent):
-    policy: ScoutPolicy
-    looks_ahead: bool = True
-
-    def propose(self, situation: Situation, rng: np.random.Generator) -> Iterator[Proposal]:
-        """The policy's best few moves, reordered by what each earns and by where it leaves the session."""
-        proposals = super().propose(situation, rng)
-        if not self.looks_ahead:
-            return proposals
-        best = {}
-        for proposal in islice(proposals, LOOK_AHEAD_MOVES):
-            move = situation.session.preview(proposal.operation)
-            if move.flaw is None and proposal.probability:
-                best[proposal] = self._worth(situation, move) + POLICY_SAY * math.log(proposal.probability)
-        return chain(sorted(best, key=lambda proposal: -best[proposal]), proposals)
-
-    def _worth(self, situation: Situation, move: Move) -> float:
-        session, reward = situation.session, situation.scorer.score(move)
-        predicted = sum(
-            suspect.familiarity
-            * max(math.prod(suspect.match(move.display.selection)) - 1 + unseen(session, suspect), 0)
-            for suspect in self.policy.suspects(situation)
-        )
-        worth = reward.total + reward.weights.familiarity * (
-            predicted - reward.components.get("familiarity", 0)
-        )
-        if situation.steps_left <= 1:
-            return worth
-        scorer = copy.copy(situation.scorer)
-        scorer.session = session.branched(move)
-        return worth + float(
-            self.evaluate(replace(situation, scorer=scorer, steps_left=situation.steps_left - 1)).value[0]
-        )
-
-    def findings(self, session: Session) -> list[Finding]:
-        return findings_from(session, suspects_in(session.root.display.selection, self.policy.judge))

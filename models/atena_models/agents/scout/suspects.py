@@ -1,16 +1,20 @@
 """The few leads that are worth a look, best first."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from atena_models.agents.agent import Situation
 from atena_models.agents.scout.judge import ROLES, Judge, matrix
 from atena_models.agents.scout.leads import Leads, features_of, leads_of
 from atena_models.agents.scout.talks import talks_of
 from atena_models.agents.scout.traits import Numbers, traits_of
 from atena_models.engine.operations import Filter
 from atena_models.engine.selection import Selection
+from atena_models.engine.session import Session
+from atena_models.rewards.familiarity import Familiarity
 from atena_parsers.column import Rows
 
 MOST_SUSPECTS = 5
@@ -33,12 +37,25 @@ class Suspect:
         """The share of the selection that is this suspect, and the share of the suspect that it holds."""
         return selection.remembered(_match, self)
 
+    def promise(self, session: Session) -> float:
+        """Its predicted familiarity, less the part that some display has already earned."""
+        shown = max(math.prod(self.match(node.display.selection)) for node in session.nodes)
+        return self.familiarity * (1 - shown)
+
 
 def _match(selection: Selection, suspect: Suspect) -> tuple[float, float]:
     if not len(selection):
         return 0.0, 0.0
     recall = float(selection.includes(suspect.witnesses).mean())
     return min(recall * suspect.size / len(selection), 1.0), recall
+
+
+def suspects_for(situation: Situation, judge: Judge) -> tuple[Suspect, ...]:
+    """Those that hold the analyst's targets, if there are any, and then the judge's own."""
+    whole = situation.session.root.display.selection
+    aims = situation.scorer.familiarities if situation.knows_targets else ()
+    near = [suspect for aim in aims for suspect in whole.remembered(_near, aim)]
+    return (*near[: MOST_SUSPECTS - 1], *suspects_in(whole, judge))[:MOST_SUSPECTS]
 
 
 def suspects_in(whole: Selection, judge: Judge) -> tuple[Suspect, ...]:
@@ -59,12 +76,12 @@ def _suspects(whole: Selection, judge: Judge) -> tuple[Suspect, ...]:
     return tuple(found)
 
 
-def suspects_near(whole: Selection, targets: Rows) -> tuple[Suspect, ...]:
+def _near(whole: Selection, aim: Familiarity) -> tuple[Suspect, ...]:
     """The leads that concentrate an analyst's targets, by their true familiarity."""
     leads = leads_in(whole)
     if leads is None:
         return ()
-    precision, recall = leads.overlap(targets)
+    precision, recall = leads.overlap(aim.targets)
     familiarity = precision * recall
     best = [lead for lead in distinct_best(leads, familiarity) if familiarity[lead] > 0]
     # The analyst asked for these, so even a partial match outranks the judge's own ideas.
@@ -83,12 +100,12 @@ def leads_in(whole: Selection) -> Leads | None:
 
 
 def distinct_best(leads: Leads, scores: Numbers) -> Iterator[int]:
-    """The best leads, less any that mostly repeats a better one or mostly swallows it."""
+    """The best leads, less any that shares a third of its own rows, or of a better one's."""
     rows, chosen = leads.talks.total(), list[np.ndarray]()
     for lead in np.argsort(-scores, kind="stable")[:LEADS_CONSIDERED]:
         own = np.zeros(len(rows))
         own[leads.talks_in(lead)] = rows[leads.talks_in(lead)]
-        if all(own[talks].sum() < min(own.sum(), rows[talks].sum()) / 2 for talks in chosen):
+        if all(own[talks].sum() < min(own.sum(), rows[talks].sum()) / 3 for talks in chosen):
             chosen.append(leads.talks_in(lead))
             yield int(lead)
             if len(chosen) == MOST_SUSPECTS:

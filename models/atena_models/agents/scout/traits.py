@@ -212,7 +212,7 @@ def _call_backs(talks: Talks, start: Numbers) -> Named:
 def _claims(talks: Talks, event_counts: dict[str, Numbers]) -> Named:
     """ARP senders: an address that two MACs claim, and a MAC that claims two addresses."""
     table, places = talks.selection.table, np.flatnonzero(is_arp(talks).take(talks.of_row))
-    mac, address = (table.column(attr).take(talks.rows[places]) for attr in ("src_mac", "src_ip"))
+    mac, address = (table.ends(attr)[0].take(talks.rows[places]) for attr in ("mac", "host"))
     is_probe = np.asarray(pc.equal(address.to_arrow(), "0.0.0.0").fill_null(True))
     address = Column(address.codes * ~is_probe, address.dictionary)
     for label, others in (
@@ -223,6 +223,11 @@ def _claims(talks: Talks, event_counts: dict[str, Numbers]) -> Named:
         np.maximum.at(peak, talks.of_row[places], others - 1.0)
         yield label, peak > 0
         yield f"{label}_by", scaled(peak, 20)
+        is_doubtful = np.bincount(mac.codes, others > 1, len(mac.dictionary)) > 0
+        yield (
+            f"{label}_mac",
+            is_doubtful[talks.keys["client_mac"].codes] | is_doubtful[talks.keys["server_mac"].codes],
+        )
     client, server = talks.keys["client"], talks.keys["server"]
     pairs, _ = paired_ids(client.codes, len(client.dictionary), server.codes, len(server.dictionary))
     surplus = np.bincount(pairs, event_counts["is_at"] - event_counts["who_has"]).take(pairs)

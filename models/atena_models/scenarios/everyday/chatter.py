@@ -50,6 +50,20 @@ def gratuitous_arp(site: Site, budget: Budget) -> None:
         arp(host, site.broadcast, at, asks=None if as_reply else host.address)
 
 
+def second_addresses(site: Site, budget: Budget) -> None:
+    """One MAC rightly has several addresses: a router's other subnets, proxy ARP, or a host's aliases."""
+    dice = site.dice
+    owner = site.gateway if dice.chance(0.6) else site.neighbour()
+    for _ in range(dice.count(1, 6)):
+        alias, asker, is_asked = site.world.address_in(site.block), site.neighbour(), dice.chance(0.6)
+        for at in site.ticks(dice.scale(10, 120), 1 + min(10, budget.total // 12), 0.4):
+            if is_asked and asker is not owner:
+                arp(asker, site.broadcast, at, asks=alias)
+                arp(owner, asker, at, claims=alias)
+            else:
+                arp(owner, site.broadcast, at, asks=dice.pick(alias, asker.address), claims=alias)
+
+
 def lease(
     site: Site,
     client: Host,

@@ -56,6 +56,7 @@ _LINK: dict[Activity, float] = {
     chatter.arp_refresh: 0.9,
     chatter.arp_for_the_absent: 0.45,
     chatter.gratuitous_arp: 0.2,
+    chatter.second_addresses: 0.15,
     chatter.dhcp: 0.25,
     chatter.local_names: 0.3,
     chatter.group_membership: 0.35,

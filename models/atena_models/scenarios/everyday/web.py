@@ -89,9 +89,9 @@ def _plain_objects(site: Site, flow: Tcp, name: str, budget: Budget, objects: in
             web.post(names.path(), f"{names.word()}={dice.hex(dice.count(8, 1500))}")
         else:
             web.get(names.path(), cookie)
-        status = dice.pick(*(200,) * 16, 302, 302, 304, 304, 204, 404)
+        status = dice.pick(*(200,) * 16, 302, 302, 302, 304, 304, 204, 404)
         if status == 302:
-            web.redirect(f"http://{names.host(names.domain())}{names.path()}")
+            web.redirect(f"http://{dice.pick(name, names.host(names.domain()))}{names.path()}")
         else:
             size = _object_size(site, budget) if status == 200 else 300 * (status == 404)
             web.reply(status, size, dice.pick(HTML, PLAIN, BINARY, "text/css", "application/javascript"))
