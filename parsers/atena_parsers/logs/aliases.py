@@ -23,7 +23,9 @@ _THINGS = {
 def _ends(side: str, thing: str) -> str:
     """Every way to join a word for the side with a word for the thing: src_ip, ipDestination, ..."""
     pairs = [(one, other) for one in _SIDES[side].split() for other in _THINGS[thing].split()]
-    return " ".join([one + other for one, other in pairs] + [other + one for one, other in pairs])
+    joined = [one + other for one, other in pairs] + [other + one for one, other in pairs]
+    transports = ("tcp", "udp") if thing == "port" else ()
+    return " ".join([*joined, *(f"{name}{word}port" for name in transports for word in _SIDES[side].split())])
 
 
 _ALIASES = {
@@ -47,12 +49,12 @@ _ALIASES = {
     "dp? dsport? remote_port? rport?",
     "stream": "stream? tcp.stream stream_index",
     "protocol": "_ws.col.protocol highest_layer protocol proto protocol_name ip.proto ipv6.nxt ip_protocol "
-    "network.transport transport? protocol_identifier network.iana_number l4_proto prot? pr?",
+    "network.transport transport? protocol_identifier network.iana_number l4_proto prot? pro? pr?",
     "length": "frame.len length? _ws.col.length _ws.col.packet_length frame_length packet_length "
     "packet_size pkt_len "
     "bidirectional_bytes network.bytes total_bytes tot_bytes bytes? byt? octets? doctets octet_delta_count "
     "num_bytes byte_count size? len? frame.cap_len",
-    "info": "_ws.col.info info info_line",
+    "info": "_ws.col.info info info_line information",
     "event": "",
     "outcome": "",
     "transport": "transport? network.transport proto ip.proto ipv6.nxt ip_protocol l4_proto protocol? pr?",
@@ -61,13 +63,13 @@ _ALIASES = {
     "requested_server_name server_name sni query query_name qname cs-host http_host destination.domain "
     "fqdn? domain? hostname? host?",
     "application": "frame.protocols service app_proto application_name network.protocol application app "
-    "l7_proto_name event_type _path",
+    "l7_proto_name ndpi_proto event_type _path",
     "bytes_out": "orig_ip_bytes orig_bytes flow.bytes_toserver netflow.bytes src2dst_bytes totlen_fwd_pkts "
     "total_length_of_fwd_packets total_length_of_fwd_packet ibyt in_bytes bytes_sent sent_bytes sentbyte "
-    "source.bytes src_bytes sbytes bytes_out cs-bytes ip.len",
+    "source.bytes src_bytes sbytes bytes_out cs-bytes c_to_s_bytes ip.len",
     "bytes_back": "resp_ip_bytes resp_bytes flow.bytes_toclient dst2src_bytes totlen_bwd_pkts "
     "total_length_of_bwd_packets total_length_of_bwd_packet obyt out_bytes bytes_received received_bytes "
-    "recv_bytes rcvdbyte destination.bytes dst_bytes dbytes bytes_in sc-bytes",
+    "recv_bytes rcvdbyte destination.bytes dst_bytes dbytes bytes_in sc-bytes s_to_c_bytes",
     "packets_back": "resp_pkts flow.pkts_toclient dst2src_packets tot_bwd_pkts total_backward_packets "
     "total_bwd_packets opkt out_pkts packets_received pkts_received rcvdpkt destination.packets dst_pkts "
     "dpkts",
@@ -97,13 +99,15 @@ _ALIASES = {
 _WRAPPERS = re.compile(
     r"^((jsonpayload|connection|_source|layers|result|properties|data|fields|eventdata|log|_raw)\.)+"
 )
+# tshark's JSON repeats a layer's name (ip.ip.src, ip.ip_ip_src), and a repeated column has a number added.
+_REPEATS = re.compile(r"^(\w+)\.(\1_)?(?=\1[._])|(?<=\D)\.\d+$")
 # In W3C logs `s-` is the server, where elsewhere `sip` and `sport` are the source.
 _W3C = {"s-ip": "server_ip", "s-port": "server_port", "c-ip": "client_ip", "c-port": "client_port"}
 
 
 @lru_cache(maxsize=1 << 14)
 def key(name: str) -> str:
-    name = _WRAPPERS.sub("", name.strip().lower())
+    name = _REPEATS.sub("", _WRAPPERS.sub("", name.strip().lower()))
     return re.sub(r"\([^()]*\)|[\W_]", "", _W3C.get(name, name))
 
 

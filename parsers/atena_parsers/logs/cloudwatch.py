@@ -11,13 +11,13 @@ FIELDS = (
     "version account-id interface-id srcaddr dstaddr srcport dstport protocol packets bytes start end "
     "action log-status"
 )
-ROW = re.compile(r"(\S+ )?\d \S+ eni-\S+( \S+){10} (OK|NODATA|SKIPDATA)")  # at times after a timestamp
+ROW = re.compile(r"\d \S+ \S+( \S+){9} (ACCEPT|REJECT|-) (OK|NODATA|SKIPDATA)")
 
 
 def flow_fields(fields: list[Field]) -> list[Field]:
     """The parts of a column of flow records, if there is one."""
     message = next((field for field in fields if key(field.name) == "message"), None)
-    if not (message and message.sample and message.looks(lambda text: bool(ROW.fullmatch(text)), 0.9)):
+    if not (message and message.sample and message.looks(lambda text: bool(ROW.search(text)), 0.9)):
         return []
     names = FIELDS.split()
     parts = pc.extract_regex(

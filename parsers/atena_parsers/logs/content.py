@@ -7,18 +7,19 @@ import pyarrow as pa
 
 _HEAD_BYTES = 8192
 _COUNTING_BYTES = 1 << 18
-_NEEDS_REWRITING = re.compile(rb"\xef\xbb\xbf|\0|\r[^\n]")
+_NEEDS_REWRITING = re.compile(rb"\xef\xbb\xbf|\r[^\n]")
 
 
 def as_utf8(raw: bytes) -> bytes:
     """Lines end in LF or CRLF."""
-    if _is_utf8(raw) and not _NEEDS_REWRITING.search(raw[:_HEAD_BYTES] + b"\n" + raw[-1:]):
+    if b"\0" not in raw and not _NEEDS_REWRITING.search(raw[:_HEAD_BYTES]) and _is_utf8(raw):
         return raw
     from bs4.dammit import UnicodeDammit  # slow to import
 
     text = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
-    # `cat` leaves byte-order marks between files, and Windows Firewall pads its log with NULs.
-    return with_line_feeds(text.replace("\ufeff", "").rstrip("\0").encode())
+    # `cat` leaves byte-order marks between files. Windows Firewall, and any writer that crashes, leave NULs.
+    lines = with_line_feeds(text.replace("\ufeff", "").rstrip("\0").encode())
+    return re.sub(rb"\n\0+", b"\n", lines)
 
 
 def _is_utf8(raw: bytes) -> bool:

@@ -11,6 +11,7 @@ from atena_parsers.logs.aliases import is_wireshark_field, key
 from atena_parsers.logs.layout import Layout, find_layout
 from atena_parsers.logs.limits import check_lines
 from atena_parsers.logs.records import Comma, Records, unnamed
+from atena_parsers.logs.respelling import respelling_for
 from atena_parsers.logs.rows import read_rows
 from atena_parsers.logs.text_file import TextFile
 from atena_parsers.schema import ATTRIBUTES
@@ -23,8 +24,9 @@ _UNIT = re.compile(
 
 def read_delimited(text: TextFile) -> Iterator[Records]:
     check_lines(text.first, 0)
-    layout, start = find_layout(text.first)
-    for place, piece in enumerate(text.pieces(quoted=True)):
+    respelled = respelling_for(text.first)
+    layout, start = find_layout(respelled(text.first))
+    for place, piece in enumerate(map(respelled, text.pieces(quoted=True))):
         records = read_rows(text, piece, 0 if place else start, len(piece), layout)
         if not place and unnamed(0) in records.columns:  # it holds no row numbers, whatever follows
             layout = replace(layout, names=[unnamed(0), *layout.names[1:]])

@@ -16,8 +16,8 @@ from atena_parsers.logs.rows import read_rows
 from atena_parsers.logs.text_file import TextFile
 
 _TITLE_LINES = 3
-_FIELDS = re.compile(r"\s*#fields(?::\s*|[\t ,;])(\S.*)", re.IGNORECASE)
-_LOCAL_TIME = re.compile(r"#time format: *local", re.IGNORECASE)
+_FIELDS = re.compile(r"\s*#fields(?::\s*|[\t ,;|])(\S.*)", re.IGNORECASE)
+_LOCAL_TIME = re.compile(r"#time ?format: *local", re.IGNORECASE)
 _DIRECTIVES = re.compile(rb"(?:\s*+#[^\n]*+)*+\s*+")
 
 
@@ -34,7 +34,7 @@ def read_with_directives(text: TextFile) -> Iterator[Records]:
             if found := _FIELDS.match(line):
                 layout = _layout(found[1])
             elif line.startswith("#path"):
-                path = line.removeprefix("#path").strip(",;\t ")
+                path = line.removeprefix("#path").strip(",;|\t ")
             elif _LOCAL_TIME.match(line):
                 zone = ""
         if layout is None:
@@ -66,9 +66,11 @@ def _sections(text: TextFile) -> Iterator[tuple[list[str], bytes, int, int]]:
 
 
 def _layout(fields: str) -> Layout:
-    delimiter = next((mark for mark in "\t;," if mark in fields), " ")
+    delimiter = next((mark for mark in "\t|;," if mark in fields), " ")
     # Zeek writes a quote as it is, where a W3C log may quote a text that holds spaces.
-    return Layout(delimiter, fields.split(None if delimiter == " " else delimiter), quotes=delimiter != "\t")
+    return Layout(
+        delimiter, fields.split(None if delimiter == " " else delimiter), quotes=delimiter not in "\t|"
+    )
 
 
 def _described(part: Records, path: str, zone: str) -> Records:

@@ -232,5 +232,7 @@ def _unwrapped(document: dict[str, Any]) -> list[dict[str, Any]]:
     holders = [document, *(value for value in document.values() if isinstance(value, dict))]
     lists = [value for holder in holders for value in holder.values() if isinstance(value, list)]
     rows = max(lists, key=len, default=[])
-    is_wrapper = len(document) <= 5 and rows and all(isinstance(row, dict) for row in rows)
+    is_wrapper = (
+        len(document) <= (8 if len(rows) > 1 else 5) and rows and all(isinstance(row, dict) for row in rows)
+    )
     return rows if is_wrapper else [document]

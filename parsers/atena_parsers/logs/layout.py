@@ -5,18 +5,21 @@ import io
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from statistics import median
 
 from atena_parsers.errors import AtenaError
-from atena_parsers.logs import cloudwatch, looks
+from atena_parsers.logs import looks
 from atena_parsers.logs.aliases import is_alias, is_wireshark_field
 from atena_parsers.logs.content import with_line_feeds
+from atena_parsers.logs.headerless import known_names
 from atena_parsers.logs.limits import check_shape
 from atena_parsers.logs.records import unnamed
 
 _SAMPLE_BYTES = 128_000  # below the csv module's limit for one cell
 _SAMPLE_ROWS = 200
+_FEWEST_EVEN_ROWS = 4
 _LONGEST_NAME = 8  # words
 _DELIMITERS = "\t;|,"  # the rarer in ordinary text, the earlier
 _NOT_A_TABLE = "unknown format: text that is not a table (CSV, TSV, JSON, Zeek, #Fields or key=value)"
@@ -44,11 +47,13 @@ class _Row:
     def aliases(self) -> int:
         return sum(map(is_alias, set(self.cells)))
 
-    @property
+    @cached_property
     def is_data(self) -> bool:
         """A name may be a year, but it is no address or time, and not every name is a number."""
-        return any(looks.is_ip(cell) or looks.is_time(cell) for cell in self.filled) or all(
-            map(looks.is_number, self.filled)
+        return (
+            any(looks.is_ip(cell) or looks.is_time(cell) for cell in self.filled)
+            or all(map(looks.is_number, self.filled))
+            or known_names(self.cells) is not None
         )
 
 
@@ -71,27 +76,41 @@ def find_layout(data: bytes) -> tuple[Layout, int]:
     width = Counter(len(row.cells) for row in _wide(rows)).most_common(1)[0][0]
     top = _top_row(rows, width)
     body = [row for row in rows if row.start > top.start]
-    if not _is_table(top, body, width, delimiter):
+    if not (_is_table(top, body, width, delimiter) or (delimiter != " " and _parts_evenly(text, delimiter))):
         raise AtenaError(_NOT_A_TABLE)
     if top.is_data:
-        return Layout(delimiter, _unwritten_names(top)), 0
+        return Layout(delimiter, known_names(top.cells) or list(map(unnamed, range(len(top.cells))))), 0
     lines = head.splitlines(keepends=True)
     header = with_line_feeds(b"".join(lines[top.start : top.end])).rstrip(b"\n")
     return Layout(delimiter, _fitted_names(top, body, width), header), sum(map(len, lines[: top.end]))
 
 
 def _delimiter(text: str) -> str:
-    """That of the first line of the table. A title or a note above it has fewer marks than the rows."""
+    """That of the first line of the table, unless another parts the rows far more evenly."""
     lines = [line for line in re.sub('"[^"\n]*"|["\']', "x", text).split("\n")[:_SAMPLE_ROWS] if line.strip()]
     marks = [sum(map(line.count, _DELIMITERS)) for line in lines] or [0]
     usual = median(marks)
+    # A title or a note above the table has fewer marks than the rows.
     first = next((line for line, count in zip(lines, marks, strict=False) if count > usual / 3), "")
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_DELIMITERS)
     try:
-        return sniffer.sniff(first, _DELIMITERS).delimiter if usual else " "
+        sniffed = sniffer.sniff(first, _DELIMITERS).delimiter if usual else " "
     except csv.Error:
-        return " "
+        sniffed = " "
+    even = [mark for mark in _DELIMITERS if _parts_evenly(text, mark)]
+    return even[0] if even and sniffed not in even and not _names_columns(first, sniffed) else sniffed
+
+
+def _parts_evenly(text: str, delimiter: str) -> bool:
+    """Whether every row, from the first on, has as many cells. The last may be cut off."""
+    rows = islice(csv.reader(io.StringIO(text), delimiter=delimiter), _SAMPLE_ROWS)
+    widths = [len(cells) for cells in rows if cells][:-1]
+    return len(widths) >= _FEWEST_EVEN_ROWS and min(widths) == max(widths) > 1
+
+
+def _names_columns(line: str, delimiter: str) -> bool:
+    return sum(map(is_alias, line.split(delimiter))) >= 3
 
 
 def _wide(rows: list[_Row]) -> list[_Row]:
@@ -130,12 +149,6 @@ def _is_name(cell: str) -> bool:
     words = len(cell.split())
     is_sentence = words > _LONGEST_NAME or (words > 1 and cell.endswith((".", "!")))
     return not is_sentence and cell.count("(") == cell.count(")") and not re.search("[<>{}=]", cell)
-
-
-def _unwritten_names(row: _Row) -> list[str]:
-    if found := cloudwatch.ROW.fullmatch(" ".join(row.cells)):
-        return ["timestamp"] * bool(found[1]) + cloudwatch.FIELDS.split()
-    return [unnamed(position) for position in range(len(row.cells))]
 
 
 def _fitted_names(header: _Row, body: list[_Row], width: int) -> list[str]:

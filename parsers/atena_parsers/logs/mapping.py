@@ -106,9 +106,12 @@ def _named(role: str, fields: list[Field]) -> Iterator[Field]:
         for depth, name in enumerate([field.name, *(".".join(parts[at:]) for at in range(1, len(parts)))]):
             rank, is_trusted = aliases.get(key(name), (None, False))
             if rank is not None and (is_trusted or (not depth and field.looks(_LOOKS[role]))):
-                ranked.append((depth, rank, field.name, field))
+                is_mac = role.endswith("_ip") and field.looks(looks.is_mac, 1)  # Wireshark's Source Address
+                ranked.append((is_mac, depth, rank, field.name, field))
                 break
-    return (field for *_, field in sorted(ranked, key=lambda entry: entry[:3]))
+    ranked.sort(key=lambda entry: entry[:4])
+    # Ends further down are those of something else: a tunnel, a quoted packet, the flow of an alert.
+    return (field for _, depth, *_, field in ranked if depth <= ranked[0][1])
 
 
 def _needed(candidates: Iterator[Field]) -> list[Field]:
@@ -154,13 +157,16 @@ def _guess(roles: Roles, fields: list[Field], settled: set[str]) -> None:
         if is_unnamed or ports or unused(_is_protocol_name):
             for role, found in zip(_ENDS, [*ends[:2], *ports], strict=False):
                 offer(role, [found].copy)
+    if roles["src_ip"] and len(bare := [field for field in fields if key(field.name) == "port"]) == 2:
+        offer("src_port", lambda: bare[:1])
+        offer("dst_port", lambda: bare[1:])
     if is_network({role: found for role, found in roles.items() if found}):
         offer("time", lambda: unused(looks.is_time) or unused(looks.matches(r"1\d{9}(\d{3}|\.\d+)?")))
         offer("protocol", lambda: unused(_is_protocol_name))
 
 
 def _is_protocol_name(text: str) -> bool:
-    return not text.isdigit() and is_protocol(text)
+    return not looks.is_number(text) and is_protocol(text)
 
 
 def _names_end(name: str, side: str, thing: str) -> bool:

@@ -1,11 +1,16 @@
 """Repairs for delimited text that its writer left ambiguous. Each keeps every line on its line number."""
 
 import re
+from collections import Counter
+from dataclasses import replace
 
 from atena_parsers.logs import looks
 from atena_parsers.logs.aliases import is_wireshark_field
 from atena_parsers.logs.layout import Layout
+from atena_parsers.logs.records import unnamed
+from atena_parsers.logs.respelling import quoted_cell
 
+_FEWEST_REFITTED = 6  # columns
 _ADDRESSES = ("ip.src", "ip.dst")
 _DATES = ("frame.time", "frame.time_utc")  # Jan 31, 2024
 
@@ -33,8 +38,20 @@ def regrouped(data: bytes, layout: Layout, malformed: list[str]) -> bytes:
     return b"\n".join(mended.get(line, line) for line in data.split(b"\n")) if mended else data
 
 
-def _quoted(cell: bytes) -> bytes:
-    return b'"' + cell.replace(b'"', b'""') + b'"'
+def refitted(data: bytes, layout: Layout, malformed: list[str], sound: int) -> tuple[bytes, Layout] | None:
+    """For rows that lack the header's last column, or have one more: a writer's versions differ so.
+
+    That must hold for most rows, but Windows Firewall mixes rows with `pid` and without.
+    """
+    mark, width = layout.delimiter, len(layout.names)
+    widths = Counter(row.count(mark) + 1 for row in malformed if '"' not in row)
+    if mark == " " and widths[width + 1] > sound:
+        layout, width = replace(layout, names=[*layout.names, unnamed(width)]), width + 1
+    elif width < _FEWEST_REFITTED or widths[width - 1] <= (0 if layout.names[-1] == "pid" else max(sound, 1)):
+        return None
+    cell = rf'[^{re.escape(mark)}\n"]*+'
+    short = rf"(?m)^(?:{cell}{re.escape(mark)}){{{width - 2}}}{cell}(?=\n)"
+    return re.sub(short.encode(), lambda row: row[0] + f"{mark}-".encode(), data), layout
 
 
 def requoted(data: bytes, layout: Layout) -> bytes:
@@ -57,8 +74,8 @@ def requoted(data: bytes, layout: Layout) -> bytes:
 
     def repair(found: re.Match[bytes]) -> bytes:
         if found["loose"] is not None:
-            return found["fine"] + _quoted(found["loose"].replace(b'\\"', b'"'))
-        return found["fine"] + (_quoted(found["stray"]) if found["stray"] else b"")
+            return found["fine"] + quoted_cell(found["loose"].replace(b'\\"', b'"'))
+        return found["fine"] + (quoted_cell(found["stray"]) if found["stray"] else b"")
 
     return cells.sub(repair, data)
 
@@ -82,5 +99,5 @@ def _regrouped(row: str, layout: Layout) -> bytes | None:
             addresses or headers == 1
         ):
             mark = layout.delimiter
-            return mark.encode().join(_quoted(mark.join(group).encode()) for group in groups)
+            return mark.encode().join(quoted_cell(mark.join(group).encode()) for group in groups)
     return None

@@ -11,13 +11,17 @@ from pyarrow import csv
 from atena_parsers.errors import AtenaError
 from atena_parsers.logs import mending
 from atena_parsers.logs.content import count_of, with_line_feeds
+from atena_parsers.logs.fields import quoted
 from atena_parsers.logs.layout import Layout
 from atena_parsers.logs.limits import MAX_LINE_BYTES, check_shape
 from atena_parsers.logs.records import NULL_TEXTS, Records, distinct_names
 from atena_parsers.logs.text_file import LISTED_LINES, TextFile
 
 _FORMATS = {",": "CSV", ";": "CSV", "\t": "TSV"}
-_NFDUMP_SUMMARY = re.compile(rb"\n(Summary\nflows,bytes,packets,[^\n]*\n[^\n]*|No matching flows|```)")
+# What nfdump and tshark print after their rows, and the end of a pasted block.
+_FOOTERS = re.compile(
+    rb"\n(Summary\nflows,bytes,packets,[^\n]*\n[^\n]*|No matching flows|(\d+ packets captured|```)\s*+\Z)"
+)
 
 
 def read_rows(text: TextFile, piece: bytes, start: int, end: int, layout: Layout) -> Records:
@@ -25,9 +29,8 @@ def read_rows(text: TextFile, piece: bytes, start: int, end: int, layout: Layout
     check_shape(0, len(layout.names))
     table = _sound_table(piece, start, end, layout)
     if table is None:
-        table, lines, count = _mended_table(with_line_feeds(piece[start:end]), layout)
-        above = count_of(b"\n", piece, 0, start) if count else 0
-        text.skip(f"not {len(layout.names)} fields", [above + line for line in lines], count)
+        above = count_of(b"\n", piece, 0, start)
+        table, layout = _mended_table(text, with_line_feeds(piece[start:end]), layout, above)
     check_shape(*table.shape)
     table = _without_empty_rows(table)
     named = zip(layout.names, distinct_names(layout.names), table.columns, strict=True)
@@ -80,26 +83,37 @@ def _repeats_header(table: pa.Table, layout: Layout) -> bool:
     return bool(layout.header and pc.any(pc.starts_with(table.column(place), name)).as_py())
 
 
-def _mended_table(text: bytes, layout: Layout) -> tuple[pa.Table, list[int], int]:
-    """The table, the line numbers of the first malformed rows, and how many there are."""
-    text = b"\n" + text  # so that every line has a line end before it
+def _mended_table(text: TextFile, data: bytes, layout: Layout, lines_above: int) -> tuple[pa.Table, Layout]:
+    """The table, and the layout that it turned out to have. Malformed rows are noted in `text`."""
+    data = b"\n" + data  # so that every line has a line end before it
     if layout.header:
-        text = re.sub(rb"\n(\xef\xbb\xbf)?%b(?=\n|\Z)" % re.escape(layout.header), b"\n", text)
-    text = _NFDUMP_SUMMARY.sub(lambda found: b"\n" * found[0].count(b"\n"), text)
+        data = re.sub(rb"\n(\xef\xbb\xbf)?%b(?=\n|\Z)" % re.escape(layout.header), b"\n", data)
+    data = _FOOTERS.sub(lambda found: b"\n" * found[0].count(b"\n"), data)
     if layout.delimiter == " ":
-        text = mending.single_spaced(text)
+        data = mending.single_spaced(data)
     if layout.quotes:
-        text = mending.requoted(text, layout)
+        data = mending.requoted(data, layout)
+    table, malformed = _careful_parse(data, layout)
+    if (regrouped := mending.regrouped(data, layout, malformed)) is not data:
+        data = regrouped
+        table, malformed = _careful_parse(data, layout)
+    if refitted := mending.refitted(data, layout, malformed, len(table)):
+        is_padded = refitted[0] != data
+        data, layout = refitted
+        table, malformed = _careful_parse(data, layout)
+        text.notes += [f"rows one field short were taken to lack {quoted(layout.names[-1])}"] * is_padded
+    lines = [lines_above + line for line in _line_numbers(data + b"\n", malformed[:LISTED_LINES])]
+    text.skip(f"not {len(layout.names)} fields", lines, len(malformed))
+    return table, layout
+
+
+def _careful_parse(data: bytes, layout: Layout) -> tuple[pa.Table, list[str]]:
     malformed: list[str] = []
     try:
-        table = _parse(pa.py_buffer(text), layout, malformed)
-        if (regrouped := mending.regrouped(text, layout, malformed)) is not text:
-            text, malformed = regrouped, []
-            table = _parse(pa.py_buffer(text), layout, malformed)
+        table = _parse(pa.py_buffer(data), layout, malformed)
     except pa.ArrowInvalid:
         raise AtenaError(f"a quoted text runs on past the limit of {MAX_LINE_BYTES >> 20} MiB") from None
-    malformed = [row for row in malformed if row.strip(f'{layout.delimiter}"\t \0\x1a')]
-    return table, _line_numbers(text + b"\n", malformed[:LISTED_LINES]), len(malformed)
+    return table, [row for row in malformed if row.strip(f'{layout.delimiter}"\t \0\x1a')]
 
 
 def _line_numbers(text: bytes, rows: list[str]) -> list[int]:

@@ -65,7 +65,7 @@ class TextFile:
             )
             plural = "s" if count > 1 else ""
             told.append(f"skipped {count:,} malformed row{plural} ({cause}) at line{plural} {lines}")
-        return (*told, *self.notes)
+        return (*told, *dict.fromkeys(self.notes))
 
     def _rest_of_cell(self) -> Iterator[bytes]:
         for _ in range(_MOST_LINES_IN_A_CELL):

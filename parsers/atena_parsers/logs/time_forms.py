@@ -9,7 +9,8 @@ LONGEST_TIME = 80
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
 _MONTH = rf"(?P<month_name>{'|'.join(MONTHS)})[a-z]{{0,6}}\.?"
 _FRACTION = r"(?:[.,](?P<fraction>\d+))?"
-_CLOCK = rf"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d){_FRACTION})?(?: ?(?P<half>[ap])\.?m\.?)?"
+_HALF = r"(?: ?(?:(?P<am>a\.? ?m\.?|上午|午前|오전)|(?P<pm>p\.? ?m\.?|下午|午後|오후)))?"
+_CLOCK = rf"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d){_FRACTION})?{_HALF}"
 _ZONE = (
     r"(?: *(?:(?:utc|gmt)?(?P<sign>[-+])(?P<zone_hour>\d\d?):??(?P<zone_minute>\d\d)?(?: \(?[a-z]+\)?)?"
     r"|(?P<zone>[a-z]{1,5}|[a-z. ]+ (?:time|zeit)|[^\x00-\x7f]+|mitteleurop[^\d]+)))?"
@@ -22,6 +23,7 @@ _FORMS = [
         rf"(?:\+|(?P<minus>-))?(?P<whole>\d{{1,19}}|\d(?:(?:[,. ]|\xc2\xa0)\d{{3}}){{3,6}}){_FRACTION}",
         r"(?P<float>-?\d(?:\.\d+)?e[-+]?\d\d?)",
         rf"(?P<year>\d{{4}})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?){_THEN_CLOCK}",
+        rf"(?P<year>\d{{4}})/(?P<day_of_year>\d{{3}}){_THEN_CLOCK}",
         rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{{4}}|\d\d(?= )){_THEN_CLOCK}",
         rf"(?P<first>\d\d?)(?P<mark>[-/])(?P<next>\d\d?)(?P=mark){_YEAR}{_THEN_CLOCK}",
         rf"{_WEEKDAY}(?P<day>\d\d?)[-/ ]?{_MONTH}[-/, ]*{_YEAR}{_THEN_CLOCK}",

@@ -163,8 +163,8 @@ def _spelled(shape: _Shape, order: DateOrder | None) -> tuple[Numbers, NDArray[A
     form = shape.form
     hour, minute, second = map(shape.number, ("hour", "minute", "second"))
     is_sane = (hour < 24) & (minute < 60) & (second <= 60)
-    if "half" in form:
-        hour = np.where(hour > 12, hour, hour % 12 + 12 * (form.word("half") == "p"))
+    if "am" in form or "pm" in form:
+        hour = np.where(hour > 12, hour, hour % 12 + 12 * ("pm" in form))
     seconds = hour * 3600 + minute * 60 + second
     clock = _RELATIVE
     if "year" in form:
@@ -184,6 +184,10 @@ def _days(shape: _Shape, order: DateOrder | None) -> tuple[Numbers, Mask]:
         ("day", "month") if "first" not in shape.form else ("first", "next")[:: -1 if order == "mdy" else 1]
     )
     day, month, year = map(shape.number, (*parts, "year"))
+    if "day_of_year" in shape.form:
+        first = (year - 1970).astype("datetime64[Y]").astype("datetime64[D]").astype(np.int64)
+        day = shape.number("day_of_year")
+        return first + day - 1, (year >= 1700) & (year < 2250) & (day >= 1) & (day <= 366)
     if "month_name" in shape.form:
         month += MONTHS.index(shape.form.word("month_name")) + 1
     if len(shape.form.word("year")) == 2:
