@@ -105,14 +105,14 @@ def _prepare(material: Material) -> tuple[Policy, list[Dataset]]:
 DORA = Recipe(
     "DORA: splits, widens and compares sets to steer toward your targets. Gives no findings.",
     Settings(
-        steps=220_000,
+        steps=200_000,
         discount=0.9,
         environments=64,
         learning_rate=3e-3,
         entropy_bonus=0.01,
         paper_actions_share=0,
     ),
-    Weights(interestingness=0.1, diversity=0.1, coherency=0.1, familiarity=0.9, curiosity=0.1),
+    Weights(interestingness=0.1, diversity=0.2, coherency=0.1, familiarity=0.9, curiosity=0.1),
     scenarios=216,
     prepare=_prepare,
 )

@@ -53,6 +53,14 @@ def test_it_opens_the_targets_and_what_resembles_them(lead):
     assert first_to_show(steps, other) <= 10
 
 
+def test_it_follows_a_rare_host_down_through_subnets():
+    rng = np.random.default_rng(0)
+    sources = [f"10.{a}.{b}.{c}" for a, b, c in rng.integers(30, size=(20_000, 3))] + ["10.17.4.99"] * 12
+    targets = np.arange(20_000, 20_012)
+    table = packets_table(src_ip=sources, length=rng.integers(60, 1500, len(sources)))
+    assert first_to_show(played(table, targets), targets) <= 6
+
+
 def test_it_steers_in_a_table_that_is_no_network_log():
     rng = np.random.default_rng(0)
     airline = [f"airline {n}" for n in rng.integers(25, size=2000)]

@@ -98,8 +98,9 @@ class Sight:
         familiarity = held**2 / np.maximum(self._profile.counts, 1)
         unopened = (familiarity - earned).clip(min=0)
         best, largest = self.cells.largest(np.stack([unopened, familiarity]))
-        promises = np.column_stack([best, _where_best(best), largest, self.cells.summed(unopened)])
-        return np.sqrt(np.minimum(promises / len(aim), 1), dtype=np.float64)
+        advance = _advance_of_best(best, credit.sum())
+        promises = [best / len(aim), advance, largest / len(aim), self.cells.summed(unopened) / len(aim)]
+        return np.sqrt(np.column_stack(promises).clip(max=1), dtype=np.float64)
 
     @cached_property
     def times_opened(self) -> Floats:
@@ -133,7 +134,7 @@ class Sight:
             held, size = np.bincount(sets, minlength=len(offer.sizes)), max(len(aim), 1)
             precision, recall = held / offer.sizes, held / size
             unopened = np.bincount(sets, (precision[sets] - opened[places]).clip(min=0), len(held)) / size
-            columns += [unopened, _where_best(unopened), precision, recall]
+            columns += [unopened, _advance_of_best(unopened, opened.sum() / size), precision, recall]
         return np.column_stack([*np.sqrt(columns), offer.features, self.times_opened.clip(max=2) / 2])
 
     def state(self) -> Floats:
@@ -160,9 +161,13 @@ class Sight:
         return np.array(state, np.float64)
 
 
-def _where_best(promises: Floats) -> Floats:
-    """The best and nothing else, since a network is slow to tell 0.98 from 1."""
-    return np.where(promises >= promises.max() - 1e-9, promises, 0)
+def _advance_of_best(promises: Floats, earned: float) -> Floats:
+    """For the best step alone, its share of all that would then be earned.
+
+    A network is slow to tell 0.98 from 1, and in a large table the first step toward a target earns 0.001.
+    """
+    best = promises.max()
+    return (promises >= best - 1e-9) * float(best / (best + earned + 1e-12))
 
 
 def _log_share(part: int, whole: int) -> float:
