@@ -135,7 +135,7 @@ class Groups:
             ranks = np.full(len(self), start, np.int32)
             extreme.at(ranks, ids, dictionary.ranks[codes])
             return Column(np.argsort(dictionary.ranks)[ranks * (filled > 0)].astype(np.int32), dictionary)
-        sums = np.zeros(len(self), _summing_type(dictionary.numbers, len(codes)))
+        sums: NDArray[Any] = np.zeros(len(self), _summing_type(dictionary.numbers, len(codes)))
         np.add.at(sums, ids, dictionary.numbers[codes].astype(sums.dtype))
         values = sums if function == "sum" else sums / np.maximum(filled, 1)
         return Column.of(pa.array(values, mask=filled == 0), Kind.NUMBER)

@@ -8,11 +8,13 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from atena_models.engine.conditions import AllOf, Condition, describe, passes
-from atena_parsers.column import Column, Mask, Rows
+from atena_parsers.column import Column, Kind, Mask, Rows
 from atena_parsers.table import Table
 
 # Statistics for agents and rewards come from at most this many rows. Counts on screen never do.
 SAMPLE_ROWS = 20_000
+# A large capture words each summary on demand, which costs a thousand times as much as a code does.
+_LARGE_TABLE, _PROSE_SAMPLE_ROWS = 100_000, 200
 # Training comes to the same selections of a small table again and again, so the latest are kept.
 _KEPT_SELECTIONS, _KEEPS_UP_TO_ROWS = 40, 60_000
 T = TypeVar("T")
@@ -85,9 +87,13 @@ class Selection:
         chosen = np.random.default_rng(0).choice(len(self), SAMPLE_ROWS, replace=False, shuffle=False)
         return self.rows[np.sort(chosen)]
 
+    def sample_for(self, attr: str) -> Rows:
+        is_costly = len(self.table) > _LARGE_TABLE and self.whole.remembered(_is_prose, attr)
+        return self.sample[:: len(self.sample) // _PROSE_SAMPLE_ROWS + 1] if is_costly else self.sample
+
     def sampled(self, attr: str) -> Column:
         """One attribute of the sample. For `host`, `port` and `mac`, the two ends follow each other."""
-        first, *others = self.table.ends_at(attr, self.sample)
+        first, *others = self.table.ends_at(attr, self.sample_for(attr))
         if not others:
             return first
         return Column(np.concatenate([end.codes for end in (first, *others)]), first.dictionary)
@@ -98,3 +104,7 @@ class Selection:
         if key not in self._remembered:
             self._remembered[key] = compute(self, *arguments)
         return cast(T, self._remembered[key])
+
+
+def _is_prose(whole: Selection, attr: str) -> bool:
+    return whole.table.kind(attr) is Kind.PROSE

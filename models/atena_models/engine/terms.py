@@ -89,9 +89,8 @@ def matching(dictionary: Dictionary, condition: Filter) -> Mask:
 
 def _among(dictionary: Dictionary, attr: str, terms: list[str]) -> Mask:
     if dictionary.kind in (Kind.NUMBER, Kind.TIME):
-        mask = np.isin(dictionary.numbers, [number_of(dictionary, attr, term) for term in terms])
-        mask[NULL] = False
-        return mask
+        numbers = [number_of(dictionary, attr, term) for term in terms]
+        return np.asarray(np.isin(dictionary.numbers, numbers) & (np.arange(len(dictionary)) != NULL))
     mask = _mask(pc.is_in(dictionary.values, pa.array(terms, dictionary.values.type)))
     if dictionary.kind is Kind.ADDRESS:
         for network in filter(None, map(subnet, terms)):

@@ -52,7 +52,7 @@ def _tokens(selection: Selection, attr: str, words: bool) -> Tokens:
         owners, found = _words_of(column.dictionary)
         dictionary = found.dictionary
         counts = np.bincount(found.codes, column.counts.take(owners), len(dictionary)).astype(np.intp)
-    total = len(selection.sample)
+    total = len(selection.sample_for(attr))
     codes = np.flatnonzero((counts > 0) & (counts < total))
     codes = codes[codes != NULL]
     codes = codes[np.argsort(-counts[codes], kind="stable")]

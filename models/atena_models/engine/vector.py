@@ -87,9 +87,14 @@ def display_vector(display: Display) -> DisplayVector:
 
 def _described(selection: Selection) -> tuple[tuple[Spread, ...], Floats]:
     spreads = tuple(spread(selection, attr) for attr in core_attributes(selection.table))
-    bits = math.log2(1 + max(len(selection.whole.sample), 1))
-    rows = [(s.entropy / bits, math.log2(1 + s.distinct) / bits, s.nulls / max(s.total, 1)) for s in spreads]
-    return spreads, np.array(rows).reshape(-1, 3)
+    rows = [(s.entropy, math.log2(1 + s.distinct), s.nulls / max(s.total, 1)) for s in spreads]
+    return spreads, np.minimum(np.array(rows).reshape(-1, 3) / selection.whole.remembered(_scales), 1)
+
+
+def _scales(whole: Selection) -> Floats:
+    """The most bits that an attribute could have. A share needs no scaling."""
+    bits = [math.log2(1 + max(len(whole.sample_for(attr)), 1)) for attr in core_attributes(whole.table)]
+    return np.array([(most, most, 1) for most in bits]).reshape(-1, 3)
 
 
 def _group_sizes(display: Display) -> tuple[int, float, float]:

@@ -18,7 +18,8 @@ def _rules_for(operation: type, is_network: bool) -> tuple[Rule, ...]:
 def votes(session: Session, move: Move) -> tuple[Rule, ...]:
     """The rules that do not abstain. None speaks for a cluttered display."""
     context = Context(session, move)
-    rules = _rules_for(type(move.operation), session.table.is_network)
+    kind: type = type(move.operation)
+    rules = _rules_for(kind, session.table.is_network)
     is_cluttered = context.is_cluttered
     return tuple(rule for rule in rules if not (rule.verdict and is_cluttered) and rule.holds(context))
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import numpy as np
@@ -42,7 +42,8 @@ class ExplorationEnv(gymnasium.Env[Observation, Action]):
         self.datasets, self.policy, self.reward = datasets, policy, reward
         self.steps, self.paper_actions_share = steps, paper_actions_share
         example, _ = self.reset(seed=0)
-        self.observation_space = spaces.Dict({k: spaces.Box(-1, 1, v.shape) for k, v in example.items()})
+        boxes: dict[str, spaces.Space[Any]] = {k: spaces.Box(-1, 1, v.shape) for k, v in example.items()}
+        self.observation_space = cast(spaces.Space[Observation], spaces.Dict(boxes))
         self.action_space = spaces.Dict(
             {name: spaces.Discrete(n) if n else spaces.Box(0, 1, ()) for name, n in policy.choices().items()}
         )

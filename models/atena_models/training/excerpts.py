@@ -93,7 +93,7 @@ def _one_machine(whole: Labelled, rng: np.random.Generator) -> Mask:
 
 def _incident_alone(whole: Labelled, rng: np.random.Generator) -> Mask:
     kept = _mask(len(whole.table), [whole.truths[rng.integers(len(whole.truths))].rows])
-    return kept | (rng.random(len(kept)) < rng.choice([0, 0, 0.003]))
+    return np.asarray(kept | (rng.random(len(kept)) < rng.choice([0, 0, 0.003])))
 
 
 def _quiet_parties(whole: Labelled, rng: np.random.Generator) -> Mask:
@@ -107,4 +107,5 @@ def _quiet_parties(whole: Labelled, rng: np.random.Generator) -> Mask:
 def _from_the_incident_on(whole: Labelled, rng: np.random.Generator) -> Mask:
     """The capture starts as the incident is under way, so how things stood before is not seen."""
     rows = whole.truths[0].rows
-    return np.arange(len(whole.table)) >= rows[min(int(rng.integers(1, 8)), len(rows) // 4)]
+    first = int(rows[min(int(rng.integers(1, 8)), len(rows) // 4)])
+    return np.arange(len(whole.table)) >= first

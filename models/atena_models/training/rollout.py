@@ -60,7 +60,9 @@ def collect(
     return Rollout(
         stacked(observations),
         stacked(actions),
-        *(np.array(numbers, np.float32) for numbers in (log_probabilities, values, rewards)),
+        np.array(log_probabilities, np.float32),
+        np.array(values, np.float32),
+        np.array(rewards, np.float32),
         per_episode={name: total / len(environments) for name, total in totals.items()},
     )
 

@@ -60,9 +60,8 @@ class Run:
         policy, datasets = self.recipe.prepare(material)
         paper_share = self.settings.paper_actions_share
         environment = partial(ExplorationEnv, datasets, policy, self.reward, paper_actions_share=paper_share)
-        self.trainer = Trainer(
-            policy, environment, self.settings, start and start.parameters | policy.fixed_parameters()
-        )
+        parameters = None if start is None else start.parameters | policy.fixed_parameters()
+        self.trainer = Trainer(policy, environment, self.settings, parameters)
         if checkpoint:
             self.trainer.load_checkpoint(folder / CHECKPOINT_FILE)
 

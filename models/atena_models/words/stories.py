@@ -153,7 +153,9 @@ def _on_ports(ports: Column) -> str:
     """A few ports are listed, in the order in which they were first used."""
     if distinct(ports) > LISTED_PORTS:
         return f" on {counted(distinct(ports), 'port')}"
-    codes = sorted(np.flatnonzero(ports.counts[1:]) + 1, key=lambda code: int((ports.codes == code).argmax()))
+    codes = sorted(
+        (np.flatnonzero(ports.counts[1:]) + 1).tolist(), key=lambda code: int((ports.codes == code).argmax())
+    )
     return (
         f" on port{'s' * (len(codes) > 1)} {', '.join(ports.dictionary.texts(codes).to_pylist())}"
         if codes

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from atena_models.agents.layers import Array, Arrays, Parameters, dense, initial_layers
+from atena_models.agents.layers import Array, Arrays, Parameters, dense, initial_layers, log_softmax
 from atena_models.agents.scout.traits import Numbers
 
 ROLES = ("client", "server", "mac")  # which of a lead's parties can be the hostile one
 PREFIX = "judge"
+MOST_ASSESSED = 2000
 
 
 class Opinion(NamedTuple):
@@ -55,12 +56,23 @@ class Judge:
     def assess(self, features: NDArray[np.floating]) -> Opinion:
         opinions = [opinion(self.parameters, member, features) for member in range(self.members)]
         familiarity, hostility, roles, kinds = (
-            sum(parts) / self.members for parts in zip(*opinions, strict=True)
+            np.mean(parts, axis=0) for parts in zip(*opinions, strict=True)
         )
-        odds = np.exp(kinds - kinds.max(axis=1, keepdims=True))
         return Opinion(
-            *map(_sigmoid, (familiarity, hostility, roles)), odds / odds.sum(axis=1, keepdims=True)
+            _sigmoid(familiarity), _sigmoid(hostility), _sigmoid(roles), np.exp(log_softmax(np, kinds))
         )
+
+    def assess_the_likely(self, features: NDArray[np.floating]) -> Opinion:
+        """Among very many leads, those that one member finds least likely are given no chance."""
+        if len(features) <= MOST_ASSESSED:
+            return self.assess(features)
+        first_look = opinion(self.parameters, 0, features).familiarity
+        likely = np.argpartition(-first_look, MOST_ASSESSED)[:MOST_ASSESSED]
+        assessed = self.assess(features[likely])
+        whole = Opinion(*(np.zeros((len(features), *part.shape[1:]), np.float32) for part in assessed))
+        for into, part in zip(whole, assessed, strict=True):
+            into[likely] = part
+        return whole
 
 
 def matrix(features: Mapping[str, Numbers], names: tuple[str, ...]) -> NDArray[np.float32]:

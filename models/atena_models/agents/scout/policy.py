@@ -64,7 +64,7 @@ class ScoutPolicy(Policy):
         return self.judge.parameters
 
     def choices(self) -> dict[str, int | None]:
-        return {"kind": len(KINDS)} | {name: slots.options for name, slots in _HEADS.items()}
+        return {"kind": len(KINDS), **{name: slots.options for name, slots in _HEADS.items()}}
 
     def initial_parameters(self, rng: np.random.Generator) -> Parameters:
         width, parameters = self.width, dict(self.fixed_parameters())

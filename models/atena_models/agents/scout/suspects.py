@@ -66,7 +66,7 @@ def _suspects(whole: Selection, judge: Judge) -> tuple[Suspect, ...]:
     leads = leads_in(whole)
     if leads is None:
         return ()
-    opinion = judge.assess(matrix(features_of(leads, traits_of(leads.talks)), judge.features))
+    opinion = judge.assess_the_likely(matrix(features_of(leads, traits_of(leads.talks)), judge.features))
     found = []
     for lead in distinct_best(leads, opinion.familiarity):
         roles = tuple(role for role, chance in zip(ROLES, opinion.roles[lead], strict=True) if chance > 0.5)

@@ -13,7 +13,7 @@ from atena_models.engine.selection import Selection
 from atena_parsers import events
 from atena_parsers.column import NULL, Codes, Column, Mask, Rows, unified
 
-MOST_TALKS = 40_000
+MOST_TALKS = 25_000
 _NAMING_PROTOCOLS = ("DNS", "MDNS", "LLMNR", "NBNS")
 
 
@@ -31,14 +31,11 @@ class Talks:
     def __len__(self) -> int:
         return len(self.first)
 
-    def total(
-        self, values: NDArray[np.generic] | None = None, where: Mask | None = None
-    ) -> NDArray[np.float64]:
-        """A sum over each talk's rows, or a count of them."""
-        if where is None:
-            return np.bincount(self.of_row, values, len(self)).astype(np.float64)  # type: ignore[arg-type]
-        weights = None if values is None else values[where]
-        return np.bincount(self.of_row[where], weights, len(self)).astype(np.float64)  # type: ignore[arg-type]
+    def total(self, where: Mask | None = None) -> NDArray[np.float64]:
+        """How many rows each talk has, or how many of some of `rows`."""
+        return np.bincount(self.of_row if where is None else self.of_row[where], minlength=len(self)).astype(
+            float
+        )
 
     def codes(self, attr: str) -> Codes:
         """An attribute of `rows`."""
@@ -108,9 +105,11 @@ def _split_until_uniform(stream: Column, others: list[Column]) -> tuple[Ids, int
 
 def _survivors(talks: Talks) -> Mask:
     """Thin the busiest servers and clients first, so that what is rare stays whole."""
-    client, server, port = (talks.keys[name] for name in ("client", "server", "service_port"))
-    habits, _ = paired_ids(client.codes, len(client.dictionary), port.codes, len(port.dictionary))
-    crowd = np.maximum(server.counts.take(server.codes), np.bincount(habits).take(habits))
+    crowd = np.ones(len(talks), np.intp)
+    for pair in (("server", "domain"), ("client", "service_port")):
+        host, detail = (talks.keys[name] for name in pair)
+        ids, _ = paired_ids(host.codes, len(host.dictionary), detail.codes, len(detail.dictionary))
+        crowd = np.maximum(crowd, np.bincount(ids).take(ids))
     tickets = crowd * np.random.default_rng(0).random(len(talks))
     kept: Mask = tickets < np.partition(tickets, MOST_TALKS)[MOST_TALKS]
     return kept

@@ -20,7 +20,7 @@ from atena_parsers.grouping import grouped_order
 
 Numbers = NDArray[Any]
 Named = Iterator[tuple[str, Numbers]]
-MOST_REQUESTS_READ = 10_000
+MOST_REQUESTS_READ = 2500
 
 _EVENTS = {
     "syn": "SYN",
