@@ -100,7 +100,7 @@ class Sight:
         best, largest = self.cells.largest(np.stack([unopened, familiarity]))
         advance = _advance_of_best(best, credit.sum())
         promises = [best / len(aim), advance, largest / len(aim), self.cells.summed(unopened) / len(aim)]
-        return np.sqrt(np.column_stack(promises).clip(max=1), dtype=np.float64)
+        return np.asarray(np.sqrt(np.column_stack(promises).clip(max=1)))
 
     @cached_property
     def times_opened(self) -> Floats:
@@ -167,7 +167,7 @@ def _advance_of_best(promises: Floats, earned: float) -> Floats:
     A network is slow to tell 0.98 from 1, and in a large table the first step toward a target earns 0.001.
     """
     best = promises.max()
-    return (promises >= best - 1e-9) * float(best / (best + earned + 1e-12))
+    return np.where(promises >= best - 1e-9, best / (best + earned + 1e-12), 0.0)
 
 
 def _log_share(part: int, whole: int) -> float:
