@@ -77,15 +77,12 @@ class Session:
         display = applied(source.display, operation)
         return Move(source, operation, display, self._flaw(source.display, display))
 
-    def has_shown(self, display: Display) -> bool:
-        return display.fingerprint in self._shown
-
     def _flaw(self, before: Display, after: Display) -> Flaw | None:
         if after.is_empty:
             return Flaw.EMPTY
         if after.fingerprint == before.fingerprint:
             return Flaw.NO_CHANGE
-        return Flaw.REPEATED if self.has_shown(after) else None
+        return Flaw.REPEATED if after.fingerprint in self._shown else None
 
     def make(self, move: Move) -> Node:
         self.moves.append(move)

@@ -76,7 +76,7 @@ def matching(dictionary: Dictionary, condition: Filter) -> Mask:
     """Which values pass, with any negation left out: `!=` gives the same answer as `==`."""
     cmp, term = condition.cmp, condition.term
     if term is None:
-        return np.arange(len(dictionary)) == NULL
+        return _mask(dictionary.values.is_null())
     term = _encodable(term)
     if "contains" in cmp:
         is_text = pa.types.is_string(dictionary.values.type)

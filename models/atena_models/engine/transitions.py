@@ -2,9 +2,9 @@
 
 from atena_models.engine.display import Display
 from atena_models.engine.display_filter import narrowed
+from atena_models.engine.itemsets import selected
 from atena_models.engine.operations import Back, Facet, Filter, Group, Neighbors, Open, Operation, Where
 from atena_models.engine.sets import set_list
-from atena_models.engine.sets.itemsets import selected
 from atena_models.engine.terms import canonical
 from atena_parsers.column import Kind
 from atena_parsers.errors import AtenaError

@@ -99,7 +99,7 @@ def _scales(whole: Selection) -> Floats:
 
 def _group_sizes(display: Display) -> tuple[int, float, float]:
     if display.sets is not None:
-        sizes = np.array([itemset.size for itemset in display.sets], np.intp)
+        sizes = display.sets.sizes.astype(np.intp)
     else:
         sizes = np.empty(0, np.intp) if display.groups is None else display.groups.sizes
     if not len(sizes):

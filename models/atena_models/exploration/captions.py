@@ -3,9 +3,10 @@
 import numpy as np
 
 from atena_models.engine.conditions import AllOf, describe
-from atena_models.engine.display import Display, Itemset
+from atena_models.engine.display import Display
 from atena_models.engine.grouping import Groups
-from atena_models.engine.operations import Back, Filter, Open, Operation, Where
+from atena_models.engine.itemsets import Itemsets
+from atena_models.engine.operations import Back, Distribution, Filter, Open, Operation, Superset, Where
 from atena_models.engine.selection import Selection
 from atena_models.rewards.interestingness import divergences
 from atena_models.words import phrases
@@ -29,7 +30,7 @@ def caption(display: Display, operation: Operation | None = None, names: Names |
     elif display.is_empty:
         words = "No rows match" if display.sets is None else "No set was found"
     elif display.sets is not None:
-        words = _of_sets(display.sets)
+        words = _of_sets(display.sets, operation)
     elif display.groups is not None and not isinstance(operation, Filter | Where | Open):
         words = _of_groups(display, display.groups, names)
     else:
@@ -37,10 +38,11 @@ def caption(display: Display, operation: Operation | None = None, names: Names |
     return printable(words + ".")
 
 
-def _of_sets(sets: tuple[Itemset, ...]) -> str:
-    largest = max(sets, key=lambda itemset: itemset.size)
-    predicates = describe(AllOf(largest.conditions)) or "all rows"
-    return f"{counted(len(sets), 'set')}; the largest, {predicates}, has {counted(largest.size, 'row')}"
+def _of_sets(sets: Itemsets, operation: Operation | None) -> str:
+    superlative = {Distribution: "nearest", Superset: "smallest"}.get(type(operation))
+    itemset = sets[0 if superlative else int(sets.sizes.argmax())]
+    predicates, size = describe(AllOf(itemset.conditions)) or "all rows", counted(itemset.size, "row")
+    return f"{counted(len(sets), 'set')}; the {superlative or 'largest'}, {predicates}, has {size}"
 
 
 def _of_groups(display: Display, groups: Groups, names: Names) -> str:

@@ -10,13 +10,8 @@ from atena_parsers.column import Rows
 SETS_COUNTED = 10
 
 
-def concentration(overlap: int, size: int, targets: int) -> float:
-    """|O∩T|² / (|O| |T|), which is precision times recall."""
-    return overlap**2 / (size * targets) if overlap else 0.0
-
-
 def set_familiarities(display: SetList, targets: Rows) -> Floats:
-    """The concentration of each set on display, whatever was shown before."""
+    """|O∩T|² / (|O| |T|), precision times recall, of each set on display, whatever was shown before."""
     _, sets = display.sets.members(targets)
     overlaps = np.bincount(sets, minlength=len(display.sets))
     familiarities: Floats = overlaps**2 / (np.maximum(display.sets.sizes, 1) * max(len(targets), 1))
@@ -39,10 +34,6 @@ def precisions(display: Display, targets: Rows) -> Floats:
     return best
 
 
-class RowsToOpen(np.ndarray[tuple[int], np.dtype[np.intp]]):
-    """Targets that earn nothing in a list of sets, so that an agent in training learns to show their rows."""
-
-
 class Familiarity:
     """Familiarity to one target set over one session.
 
@@ -50,9 +41,9 @@ class Familiarity:
     the best precision it has been shown at and earns only the improvement, so showing it again is worthless.
     """
 
-    def __init__(self, targets: Rows) -> None:
-        self.targets = np.asarray(targets)
-        self._counts_lists = not isinstance(targets, RowsToOpen)
+    def __init__(self, targets: Rows, *, counts_lists: bool = True) -> None:
+        """Where lists of sets count for nothing, an agent in training learns to open what it finds."""
+        self.targets, self._counts_lists = targets, counts_lists
         self.credit: Floats = np.zeros(len(targets))
 
     def gain(self, display: Display) -> float:

@@ -73,16 +73,19 @@ class Scorer:
         session: Session,
         targets: Sequence[Rows] = (),
         visits: Counter[Hashable] | None = None,
+        *,
+        counts_lists: bool = True,
     ) -> None:
         self.model, self.session = model, session
         self.visits = Counter[Hashable]() if visits is None else visits
         self.root_vector = display_vector(session.root.display)
         self.vectors = self.root_vector.scaled[None, :]
         self._partitions: set[Hashable] = set()
+        self._counts_lists = counts_lists
         self.aim_at(targets)
 
     def aim_at(self, targets: Sequence[Rows]) -> None:
-        self.familiarities = [Familiarity(rows) for rows in targets]
+        self.familiarities = [Familiarity(rows, counts_lists=self._counts_lists) for rows in targets]
 
     def score(self, move: Move) -> Reward:
         """The reward that a move would earn. Neither the scorer nor the session changes."""
@@ -127,7 +130,7 @@ class Scorer:
     def _interestingness(self, move: Move) -> float:
         before, after = move.source.display, move.display
         if after.sets is not None:
-            return compaction(sum(itemset.size for itemset in after.sets), len(after.sets))
+            return compaction(int(after.sets.sizes.sum()), len(after.sets))
         if isinstance(move.operation, Group) and after.groups is not None:
             # A new aggregate, or a key that splits nothing, compacts no further.
             is_finer = before.groups is None or len(after.groups) > len(before.groups)

@@ -16,7 +16,6 @@ from atena_models.agents.policy import Policy
 from atena_models.engine.operations import Filter
 from atena_models.engine.selection import Selection
 from atena_models.engine.sets.facet import facet
-from atena_models.rewards.familiarity import RowsToOpen
 from atena_models.rewards.reward import Weights
 from atena_models.scenarios import KINDS, generate
 from atena_models.training.datasets import training_seeds, view_for
@@ -67,7 +66,7 @@ def indicated(whole: Selection, rows: Rows, rng: np.random.Generator) -> Rows:
 
 
 def _dataset(whole: Selection, visits: Counter[Hashable], *targets: Rows) -> Dataset:
-    return Dataset(whole, [rows.view(RowsToOpen) for rows in targets], visits)
+    return Dataset(whole, targets, visits, counts_lists=False)
 
 
 def _datasets_of_scenario(seed: int) -> list[Dataset]:

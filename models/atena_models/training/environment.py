@@ -22,6 +22,7 @@ class Dataset:
     whole: Selection
     targets: Sequence[Rows] = ()  # for familiarity: the rows of each planted incident
     visits: Counter[Hashable] = field(default_factory=Counter)  # for curiosity, across episodes
+    counts_lists: bool = True  # see Familiarity
 
 
 class ExplorationEnv(gymnasium.Env[Observation, Action]):
@@ -54,7 +55,13 @@ class ExplorationEnv(gymnasium.Env[Observation, Action]):
         super().reset(seed=seed)
         dataset = self.datasets[int(self.np_random.integers(len(self.datasets)))]
         actions = Actions.PAPER if self.np_random.random() < self.paper_actions_share else Actions.ALL
-        scorer = Scorer(self.reward, Session(dataset.whole), dataset.targets, dataset.visits)
+        scorer = Scorer(
+            self.reward,
+            Session(dataset.whole),
+            dataset.targets,
+            dataset.visits,
+            counts_lists=dataset.counts_lists,
+        )
         self.situation = Situation(scorer, actions, self.steps)
         return self.policy.observe(self.situation), {}
 

@@ -3,19 +3,19 @@ import pytest
 
 from atena_models.agents.catalog import find_agent
 from atena_models.exploration.exploration import Exploration
-from atena_models.rewards.familiarity import RowsToOpen
+from atena_models.rewards.familiarity import Familiarity
 from tests.tables import plain_table
 
 TARGETS = np.array([0, 1, 2, 10])
 
 
-def exploration(targets=TARGETS):
+def exploration():
     table = plain_table(kind=["a"] * 10 + ["b"] * 6 + ["c"] * 4, name=[f"n{row}" for row in range(20)])
-    return Exploration(table, find_agent("random"), targets=[targets])
+    return Exploration(table, find_agent("random"), targets=[TARGETS])
 
 
-def earned(*operations, targets=TARGETS):
-    explored = exploration(targets)
+def earned(*operations):
+    explored = exploration()
     return [explored.apply(operation).reward.components["familiarity"] for operation in operations]
 
 
@@ -38,4 +38,8 @@ def test_one_set_a_row_earns_nothing():
 
 
 def test_rows_to_open_earn_only_when_opened():
-    assert earned("facet kind", "open 1", targets=TARGETS.view(RowsToOpen)) == pytest.approx([0, 9 / 40])
+    explored, familiarity = exploration(), Familiarity(TARGETS, counts_lists=False)
+    gains = [
+        familiarity.gain(explored.apply(operation).node.display) for operation in ("facet kind", "open 1")
+    ]
+    assert gains == pytest.approx([0, 9 / 40])

@@ -10,7 +10,6 @@ pytest.importorskip("torch")
 from atena_models.agents.catalog import shipped_reward
 from atena_models.agents.dora import DoraPolicy
 from atena_models.engine.selection import Selection
-from atena_models.rewards.familiarity import RowsToOpen
 from atena_models.rewards.reward import Weights
 from atena_models.training.dora_recipe import DORA
 from atena_models.training.environment import Dataset, ExplorationEnv
@@ -27,9 +26,11 @@ def toy_table():
 @pytest.mark.parametrize(("algorithm", "steps"), [("ppo", 1000), ("a2c", 3000)])
 def test_a_network_without_a_lean_learns_to_open_the_targets(algorithm, steps):
     whole, policy = Selection.of(toy_table()), DoraPolicy(lean=0)
-    targets = np.flatnonzero(whole.table.column("b").codes == 3).view(RowsToOpen)
+    targets = np.flatnonzero(whole.table.column("b").codes == 3)
     reward = replace(shipped_reward(), weights=Weights(0, 0, 0, 1, 0))
-    environment = partial(ExplorationEnv, [Dataset(whole, [targets])], policy, reward, steps=2)
+    environment = partial(
+        ExplorationEnv, [Dataset(whole, [targets], counts_lists=False)], policy, reward, steps=2
+    )
     settings = replace(DORA.settings, algorithm=algorithm, steps=steps, environments=25, learning_rate=0.01)
     returns = [rollout.mean_return for rollout in Trainer(policy, environment, settings).run()]
     assert returns[0] < 0.4

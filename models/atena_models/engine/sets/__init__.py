@@ -1,10 +1,11 @@
 """DORA's operators. Each takes the rows of a display as one set and returns a list of sets."""
 
+from atena_models.engine.itemsets import Itemsets
 from atena_models.engine.operations import Distribution, Facet, Neighbors, SetOperation, Superset
 from atena_models.engine.selection import Selection
 from atena_models.engine.sets.distribution import distribution
 from atena_models.engine.sets.facet import facet
-from atena_models.engine.sets.itemsets import Itemsets, SetList
+from atena_models.engine.sets.listing import SetList
 from atena_models.engine.sets.neighbors import neighbors
 from atena_models.engine.sets.superset import superset
 

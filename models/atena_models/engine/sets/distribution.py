@@ -5,13 +5,12 @@ from functools import partial
 import numpy as np
 
 from atena_models.engine.conditions import AllOf, AnyOf, Condition, Not, passes
-from atena_models.engine.display import Itemset
 from atena_models.engine.grouping import Ids
+from atena_models.engine.itemsets import Conditions, Itemset, Itemsets, selected
 from atena_models.engine.operations import Filter
 from atena_models.engine.selection import Selection
 from atena_models.engine.sets.bins import Bins, bins_for, bins_like, values
 from atena_models.engine.sets.facet import Combinations, Cutter
-from atena_models.engine.sets.itemsets import Conditions, Itemsets, selected
 from atena_models.engine.sets.predicates import MEASURED, Predicate, conditions_of, predicates
 from atena_models.engine.vector import Floats, core_attributes, spread
 from atena_parsers.column import Kind, Rows

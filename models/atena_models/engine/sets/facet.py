@@ -7,9 +7,9 @@ import numpy as np
 
 from atena_models.engine.display import Display
 from atena_models.engine.grouping import Ids, dense_ids, memberships
+from atena_models.engine.itemsets import Conditions, Itemsets
 from atena_models.engine.selection import Selection
 from atena_models.engine.sets.bins import Bins, bins_for
-from atena_models.engine.sets.itemsets import Conditions, Itemsets
 from atena_models.engine.sets.predicates import conditions_of, narrowed, predicates
 from atena_parsers.column import Column, Rows
 from atena_parsers.grouping import factorize, grouped_order, numbered_by_appearance

@@ -4,11 +4,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from atena_models.engine.display import Itemset
+from atena_models.engine.itemsets import Itemset, Itemsets, selected
 from atena_models.engine.operations import Filter
 from atena_models.engine.selection import Selection
 from atena_models.engine.sets.bins import Bins, bins_like, round_duration, values, windows
-from atena_models.engine.sets.itemsets import Itemsets, selected
 from atena_models.engine.sets.predicates import Bound, Predicate, conditions_of, predicates
 from atena_models.engine.terms import matching, subnet
 from atena_parsers.column import NULL, Column, Dictionary, Kind, Mask

@@ -10,8 +10,8 @@ from decimal import Decimal
 import numpy as np
 
 from atena_models.engine.conditions import AllOf, Condition
+from atena_models.engine.itemsets import Conditions
 from atena_models.engine.operations import ORDERINGS, Filter
-from atena_models.engine.sets.itemsets import Conditions
 from atena_models.engine.terms import number_of, subnet
 from atena_parsers.addresses import Network
 from atena_parsers.column import Column, Dictionary, Kind

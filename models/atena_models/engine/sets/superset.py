@@ -11,12 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atena_models.engine.conditions import AllOf, passes
-from atena_models.engine.display import Itemset
 from atena_models.engine.grouping import Ids, paired_ids
+from atena_models.engine.itemsets import Conditions, Itemset, Itemsets
 from atena_models.engine.operations import Filter
 from atena_models.engine.selection import Selection
 from atena_models.engine.sets.bins import PREFIXES
-from atena_models.engine.sets.itemsets import Conditions, Itemsets
 from atena_models.engine.sets.predicates import Predicate, predicates, shifted, term_of
 from atena_parsers.errors import AtenaError
 from atena_parsers.table import Table
