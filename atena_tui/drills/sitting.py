@@ -68,8 +68,9 @@ class Sitting:
 
     @answer.setter
     def answer(self, answer: Answer) -> None:
-        self.attempt = replace(self.attempt, answer=answer)
-        self.save()
+        if not self.is_out_of_time:
+            self.attempt = replace(self.attempt, answer=answer)
+            self.save()
 
     @property
     def seconds(self) -> float:
