@@ -33,6 +33,7 @@ class Dictionary:
 
     values: pa.Array
     kind: Kind
+    known_keys: NDArray[np.bytes_] | None = None  # `address_keys`, from a reader that had the bytes
 
     def __len__(self) -> int:
         return len(self.values)
@@ -45,12 +46,14 @@ class Dictionary:
 
     @cached_property
     def address_keys(self) -> NDArray[np.bytes_]:
-        return address_keys(self.values)
+        return address_keys(self.values) if self.known_keys is None else self.known_keys
 
     @cached_property
     def ranks(self) -> Codes:
         """Each code's place in sorted order: null first, and addresses by number, not by spelling."""
-        order = 1 + np.asarray(pc.sort_indices(self.values[1:]), dtype=np.intp)
+        order = np.arange(1, len(self))
+        if self.known_keys is None:
+            order = order[np.asarray(pc.sort_indices(self.values[1:]))]
         if self.kind is Kind.ADDRESS:
             order = order[np.argsort(self.address_keys[order], kind="stable")]
         ranks = np.zeros(len(self), np.int32)

@@ -1,6 +1,5 @@
 """The twelve attributes of a network table, and those that are worked out from them on demand."""
 
-import ipaddress
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
@@ -8,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from atena_parsers.addresses import IPV4_PATTERN
+from atena_parsers.addresses import IPV4_PATTERN, ipv6_texts, key_bytes
 from atena_parsers.column import NULL, Column, Kind
 from atena_parsers.conversations import Conversations, streams_by_ports
 from atena_parsers.grouping import run_starts
@@ -60,14 +59,19 @@ def _subnets(attribute: str, table: Table) -> Column:
     """The /24 of each IPv4 address and the /64 of each IPv6 address. A host name has none."""
     column = table.column(attribute)
     texts = column.dictionary.values
-    versions = column.dictionary.address_keys.view(np.uint8).reshape(len(texts), -1)[:, 0]
-    subnets = pc.if_else(versions == 4, pc.utf8_rtrim(texts, "0123456789"), None)
-    subnets = pc.binary_join_element_wise(subnets, pa.scalar("0/24", texts.type), pa.scalar("", texts.type))
-    keys = column.dictionary.address_keys[versions == 6].astype("S9")
-    prefixes, places = np.unique(keys, return_inverse=True)
-    names = [f"{ipaddress.IPv6Address(bytes(prefix[1:]).ljust(16, bytes(1)))}/64" for prefix in prefixes]
-    subnets = pc.replace_with_mask(subnets, versions == 6, pa.array(names, texts.type).take(places))
+    keys = key_bytes(column.dictionary.address_keys)
+    versions = np.where(column.counts, keys[:, 0], 0)  # the other end's addresses share the dictionary
+    subnets = pc.utf8_rtrim(pc.if_else(versions == 4, texts, None), "0123456789")
+    subnets = _suffixed(subnets, "0/24")
+    prefixes = keys[versions == 6, 1:]
+    prefixes[:, 8:] = 0
+    names = _suffixed(ipv6_texts(prefixes).cast(texts.type), "/64")
+    subnets = pc.replace_with_mask(subnets, versions == 6, names)
     return column.mapped(subnets, Kind.LABEL)
+
+
+def _suffixed(texts: pa.Array, suffix: str) -> pa.Array:
+    return pc.binary_join_element_wise(texts, pa.scalar(suffix, texts.type), pa.scalar("", texts.type))
 
 
 def _domains(table: Table) -> Column:

@@ -10,6 +10,7 @@ from atena_parsers.errors import AtenaError
 WAY_FORWARD = "read a part of it with --since, --until or --read-filter"
 _ROOT = Path("/")
 _SMALLEST_CHECKED = 8 << 20
+_LONGEST_STEP = 256 << 20  # other processes take memory too
 _RESERVE = 64 << 20  # for the piece being read, and the libraries still to be loaded
 # By cgroup version: a group's entry in /proc/self/cgroup, its folder, its limit, its use, and its page cache.
 _CGROUPS = (
@@ -24,10 +25,20 @@ _CGROUPS = (
 )
 
 
-def check_room(name: str, needed: int, share: float) -> None:
-    """Refuse unless `needed` more bytes are free. `share` is how much of the input has been read."""
-    if not has_room(needed):
-        raise AtenaError(f"{name} does not fit in memory, which ran short {share:.0%} in; {WAY_FORWARD}")
+class Room:
+    """Watches the free memory while one input is read. It looks less often the more there is to spare."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._next_look = _SMALLEST_CHECKED
+
+    def check(self, needed: int, share: float) -> None:
+        """Refuse unless `needed` more bytes are free. `share` is how much of the input has been read."""
+        if needed < self._next_look or (free := free_bytes()) is None:
+            return
+        if (spare := free - needed - _RESERVE) < 0:
+            raise AtenaError(f"{self._name} does not fit in memory (stopped at {share:.0%}); {WAY_FORWARD}")
+        self._next_look = needed + min(spare // 8, _LONGEST_STEP)
 
 
 def has_room(needed: int) -> bool:

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from atena_parsers.addresses import KEY_BYTES, NOT_AN_ADDRESS, ipv6_texts, key_bytes
 from atena_parsers.captures.capture import Capture
 from atena_parsers.captures.cursor import to_arrow
 from atena_parsers.captures.info import info_column
@@ -15,8 +16,7 @@ from atena_parsers.captures.names import name_column
 from atena_parsers.captures.packet_events import event_column
 from atena_parsers.captures.packets import NO_TIME
 from atena_parsers.captures.protocols import NAMES
-from atena_parsers.captures.summaries.wording import ipv6_text
-from atena_parsers.column import Codes, Column, Kind, Mask
+from atena_parsers.column import Codes, Column, Dictionary, Kind, Mask
 from atena_parsers.grouping import factorize
 from atena_parsers.table import Lazy, Rowwise, Source
 
@@ -75,14 +75,24 @@ class Columns:
         packets = self._packets
         addresses, versions = np.concatenate([packets.src, packets.dst]), np.tile(packets.ip_version, 2)
         codes, ipv4 = _encoded(addresses, versions == 4)
-        texts = _ipv4_texts(ipv4)
+        texts, ipv6 = _ipv4_texts(ipv4), np.zeros((0, 16), np.uint8)
         if packets.ipv6.size:
             is_ipv6 = versions == 6
             ipv6_codes, numbers = _encoded(addresses[is_ipv6])
             codes[is_ipv6] = ipv6_codes + len(ipv4)
-            packed = packets.ipv6.pages[0].take(numbers.astype(np.int64) - 1).to_pylist()
-            texts = pa.concat_arrays([texts, pa.array(map(ipv6_text, packed), pa.string())])
-        return _halves(Column.coded(codes, texts, Kind.ADDRESS))
+            ipv6 = np.frombuffer(packets.ipv6.pages[0].buffers()[1], np.uint8, 16 * packets.ipv6.size)
+            ipv6 = ipv6.reshape(-1, 16)[numbers - 1]
+            texts = pa.concat_arrays([texts, ipv6_texts(ipv6)])
+        values = pa.concat_arrays([pa.nulls(1, texts.type), texts])
+        return _halves(Column(codes, Dictionary(values, Kind.ADDRESS, _keys(ipv4, ipv6))))
+
+
+def _keys(ipv4: NDArray[np.uint32], ipv6: NDArray[np.uint8]) -> NDArray[np.bytes_]:
+    keys = np.zeros(1 + len(ipv4) + len(ipv6), f"S{KEY_BYTES}")
+    null, of_ipv4, of_ipv6 = np.split(key_bytes(keys), [1, 1 + len(ipv4)])
+    null[:, 0], of_ipv4[:, 0], of_ipv6[:, 0] = NOT_AN_ADDRESS, 4, 6
+    of_ipv4[:, 1:5], of_ipv6[:, 1:] = ipv4.astype(">u4").view(np.uint8).reshape(-1, 4), ipv6
+    return keys
 
 
 def time_column(times: NDArray[np.int64]) -> Column:

@@ -40,6 +40,12 @@ def to_arrow(values: NDArray[Any], arrow_type: pa.DataType) -> pa.Array:
     return pa.Array.from_buffers(arrow_type, len(values), [None, pa.py_buffer(np.ascontiguousarray(values))])
 
 
+class Header(dict[str, NDArray[Any]]):
+    def where(self, mask: Mask) -> "Header":
+        places = np.flatnonzero(mask)
+        return Header({name: values.take(places) for name, values in self.items()})
+
+
 @dataclass(frozen=True, slots=True)
 class Cursor:
     buffer: Bytes
@@ -80,6 +86,13 @@ class Cursor:
 
     def read(self, dtype: DTypeLike, offset: Offset = 0) -> NDArray[Any]:
         return gather(self.buffer, self.at + offset, dtype)
+
+    def header(self, layout: np.dtype[np.void]) -> "Header":
+        """Each field as an array of its own in the machine's byte order, which is quicker to work on."""
+        records = self.read(layout)
+        return Header(
+            {name: records[name].astype(layout[name].newbyteorder("=")) for name in layout.names or ()}
+        )
 
     def u8(self, offset: Offset = 0) -> Numbers:
         return self.buffer.take(self.at + offset, mode="clip").astype(np.int64)

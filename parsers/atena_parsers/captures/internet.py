@@ -47,11 +47,11 @@ def _limited(cursor: Cursor, length: Numbers) -> Cursor:
 def ip(cursor: Cursor) -> Following:
     """IPv4, or IPv6 where the layer below does not tell them apart."""
     cursor = cursor.having(20)
-    header = cursor.read(_IPV4)
+    header = cursor.header(_IPV4)
     is_ipv4 = header["first"] - np.uint8(0x45) <= 10
     if not is_ipv4.all():
         yield "IPv6", cursor.where(header["first"] >> 4 == 6)
-        cursor, header = cursor.where(is_ipv4), header[is_ipv4]
+        cursor, header = cursor.where(is_ipv4), header.where(is_ipv4)
     packets, rows = cursor.packets, cursor.rows
     packets.ip_version[rows] = 4
     packets.src[rows], packets.dst[rows] = header["src"], header["dst"]
@@ -59,7 +59,7 @@ def ip(cursor: Cursor) -> Following:
     if (size > 20).any():
         _follow_source_route(cursor.limited(size).where(size > 20).skip(20))
     body = _limited(cursor, header["length"].astype(np.int64)).skip(size)
-    yield from _carried(body, header["protocol"].copy(), (header["fragment"] & 0x1FFF).astype(np.int64))
+    yield from _carried(body, header["protocol"], (header["fragment"] & 0x1FFF).astype(np.int64))
 
 
 def _options(cursor: Cursor, padding: int, length_bias: int) -> Iterator[tuple[Cursor, Numbers]]:

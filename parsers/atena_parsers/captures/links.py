@@ -27,7 +27,7 @@ def by_ethertype(cursor: Cursor, types: Numbers) -> Following:
 
 def ethernet(cursor: Cursor) -> Following:
     cursor = cursor.having(14)
-    header = cursor.read(_ETHERNET)
+    header = cursor.header(_ETHERNET)
     cursor.packets.dst_mac[cursor.rows] = mac_of(header["dst"])
     cursor.packets.src_mac[cursor.rows] = mac_of(header["src"])
     return by_ethertype(cursor.skip(14), header["type"].astype(np.int64))

@@ -16,13 +16,13 @@ from atena_parsers.captures.sieve import Sieve
 from atena_parsers.captures.store import Store
 from atena_parsers.errors import AtenaError
 from atena_parsers.inputs import Progress
-from atena_parsers.memory import check_room
+from atena_parsers.memory import Room
 from atena_parsers.window import Window
 
 # Packets to aim for in a chunk: enough to pay for each array call, few enough to stay in the cache.
 _CHUNK_PACKETS = 40_000
 _SMALLEST_CHUNK, _LARGEST_CHUNK = 4 << 20, 16 << 20
-_WORKING_BYTES = 150  # a packet, beyond its fields: its stream, its columns and a session's displays
+_WORKING_BYTES = 250  # a packet, beyond its fields: its stream, its columns and a session's displays
 
 _Chunk = tuple[Bytes, Packets, int]  # a buffer, its records, and its offset in the store
 
@@ -49,11 +49,11 @@ class Loader:
         self.warnings: list[str] = []
 
     def load(self) -> Packets:
-        sieve = self._sieve
+        sieve, room = self._sieve, Room(self._store.name)
         collector = Collector(Excerpt(0) if sieve else Packets(0))
         for batch in self._batches():
-            collector.add(sieve.kept(batch) if sieve else batch)
-            check_room(self._store.name, collector.count * _WORKING_BYTES, self._share)
+            collector.add(sieve.kept(batch) if sieve else batch, self._share)
+            room.check(collector.count * _WORKING_BYTES, self._share)
         self._buffers.clear()
         packets = collector.finish()
         if not any(self.counts):
@@ -94,11 +94,11 @@ class Loader:
         self.formats.append(container.format)
         position, wanted, damage = 0, _SMALLEST_CHUNK, None
         while position < file.size and not damage:
-            self._share = (start + position) / self._store.size
             self._progress(self._share)
             buffer = self._next_buffer(min(wanted, file.size - position))
             size = file.read_into(buffer.data[:-PADDING], position)
             walk = container.walk(buffer, size)
+            self._share = (start + position + size) / self._store.size
             yield buffer, walk.packets, start + position
             self.counts[place] += len(walk.packets)
             damage = walk.damage

@@ -36,7 +36,9 @@ class Pcap:
             self._largest = min(max(snap_length, _USUAL_LARGEST_FRAME), MAX_RECORD_BYTES)
             start = FILE_HEADER
         bounds = self._record_bounds(buffer, start, size)
-        seconds, ticks, captured, length = gather(buffer, bounds[:-1], f"{self._order}4u4").T.astype(np.int64)
+        seconds, ticks, captured, length = gather(buffer, bounds[:-1], f"{self._order}4u4").T.astype(
+            np.int64, order="C"
+        )
         count = int(np.searchsorted(bounds[1:], size, side="right"))
         blank = (seconds | ticks | captured | length) == 0
         damage = None

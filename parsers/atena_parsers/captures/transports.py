@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from atena_parsers.captures.cursor import Cursor, Following, Layer
+from atena_parsers.captures.cursor import Cursor, Following, Header, Layer
 from atena_parsers.captures.internet import ipv6_address
 from atena_parsers.captures.packets import FLAGS_PRESENT
 from atena_parsers.captures.protocols import CODES, UDP_PORT_CODES, UDP_TUNNELS, by_ports
@@ -24,7 +24,7 @@ _ICMP_ERRORS, _ICMPV6_ERRORS = (3, 4, 5, 11, 12), (1, 2, 3, 4)
 _QUOTED_TRANSPORTS = {6: "TCP", 17: "UDP"}
 
 
-def _set_ports(cursor: Cursor, header: np.ndarray) -> None:
+def _set_ports(cursor: Cursor, header: Header) -> None:
     packets, rows = cursor.packets, cursor.rows
     packets.has_ports[rows] = True
     packets.src_port[rows], packets.dst_port[rows] = header["src"], header["dst"]
@@ -33,11 +33,11 @@ def _set_ports(cursor: Cursor, header: np.ndarray) -> None:
 def tcp(cursor: Cursor) -> Following:
     cursor.packets.size[cursor.rows] = 0
     cursor = cursor.having(4)
-    header = cursor.read(_TCP)
+    header = cursor.header(_TCP)
     _set_ports(cursor, header)
     is_whole = (cursor.stop - cursor.at >= _TCP.itemsize) & (header["size"] >= 0x50)
     if not is_whole.all():
-        cursor, header = cursor.where(is_whole), header[is_whole]
+        cursor, header = cursor.where(is_whole), header.where(is_whole)
     packets, rows = cursor.packets, cursor.rows
     packets.flags[rows] = header["flags"] | np.uint16(FLAGS_PRESENT)
     packets.seq[rows], packets.ack[rows], packets.window[rows] = (
@@ -52,11 +52,11 @@ def tcp(cursor: Cursor) -> Following:
 def udp(cursor: Cursor) -> Following:
     cursor.packets.size[cursor.rows] = 0
     cursor = cursor.having(8)
-    header = cursor.read(_UDP)
+    header = cursor.header(_UDP)
     length = header["length"].astype(np.int64)
     if (length < 8).any():  # malformed, unless it is the zero of an IPv6 jumbogram
         length[(length == 0) & (cursor.packets.ip_version[cursor.rows] == 6)] = 1 << 32
-        cursor, header, length = cursor.where(length >= 8), header[length >= 8], length[length >= 8]
+        cursor, header, length = cursor.where(length >= 8), header.where(length >= 8), length[length >= 8]
     _set_ports(cursor, header)
     body = cursor.limited(length).skip(8)
     body.mark_payload()
@@ -68,7 +68,7 @@ def udp(cursor: Cursor) -> Following:
 
 def udp_lite(cursor: Cursor) -> Following:
     cursor = cursor.having(8)
-    _set_ports(cursor, cursor.read(_UDP))
+    _set_ports(cursor, cursor.header(_UDP))
     cursor.skip(8).mark_payload()
     return ()
 

@@ -10,7 +10,7 @@ from atena_parsers.column import Column, Kind
 from atena_parsers.logs import looks
 from atena_parsers.logs.aliases import ROLES, key
 from atena_parsers.logs.endpoints import compressed
-from atena_parsers.logs.fields import Field, by_value, of_kind, quoted
+from atena_parsers.logs.fields import Field, of_kind, quoted, respelled
 from atena_parsers.logs.numbers import measurements, narrowed
 from atena_parsers.logs.options import DateOrder
 from atena_parsers.logs.records import Comma
@@ -111,6 +111,6 @@ def _typed(field: Field, order: DateOrder | None) -> Column:
     if could_be_numbers and (numbers := measurements(texts.dictionary.values, field.comma)) is not None:
         return texts.mapped(numbers, Kind.NUMBER)
     if field.sample and field.looks(looks.is_ip, 0.8):
-        return by_value(texts, compressed, Kind.ADDRESS)
+        return respelled(texts, compressed, "^[^:]*$", Kind.ADDRESS)
     is_prose = field.sample and fmean(len(text.split()) for text in field.sample) >= _PROSE_WORDS
     return of_kind(texts, Kind.PROSE) if is_prose else texts

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from atena_parsers.addresses import IPV4_PATTERN
+from atena_parsers.addresses import IPV4_PATTERN, address_keys, ipv6_texts, key_bytes
 from atena_parsers.column import Column, Kind
 from atena_parsers.logs import looks
 from atena_parsers.logs.fields import by_value
@@ -16,6 +16,8 @@ from atena_parsers.logs.numbers import counts
 from atena_parsers.logs.records import Comma
 
 _BROADCAST = "ff:ff:ff:ff:ff:ff"
+PLAIN_MAC = r"^([0-9a-f]{2}:){5}[0-9a-f]{2}$"
+_NO_MAC = rf"{IPV4_PATTERN}|^[0-9a-f:]*::|^([0-9a-f]+:){{7}}"
 _WITH_PORT = r"^(?P<host>\d+\.\d+\.\d+\.\d+|\[[0-9A-Fa-f:.]+\])(?::(?P<port>\d{1,5}))(?::[^,]*)?$"
 # Wireshark and Argus can print names for ports. These are the ones that an analyst is likely to meet.
 SERVICES = {
@@ -30,9 +32,15 @@ SERVICES = {
 def addresses(texts: Column, innermost: bool = False) -> Column:
     """IP addresses and host names, without ports. Of tshark's list for a packet, the first or the last."""
     values = texts.dictionary.values
-    is_odd = pc.invert(pc.match_substring_regex(values, IPV4_PATTERN)).fill_null(False)
-    plain = [_address(text, innermost) for text in values.filter(is_odd).to_pylist()]
-    return texts.mapped(pc.replace_with_mask(values, is_odd, pa.array(plain, pa.string())), Kind.ADDRESS)
+    is_other = pc.invert(pc.match_substring_regex(values, IPV4_PATTERN)).fill_null(False)
+    others = values.filter(is_other)
+    keys = key_bytes(address_keys(others))
+    is_ipv6 = keys[:, 0] == 6
+    odd = pa.array([_address(text, innermost) for text in others.filter(~is_ipv6).to_pylist()], pa.string())
+    others = pc.replace_with_mask(
+        pc.replace_with_mask(others, is_ipv6, ipv6_texts(keys[is_ipv6, 1:])), ~is_ipv6, odd
+    )
+    return texts.mapped(pc.replace_with_mask(values, is_other, others), Kind.ADDRESS)
 
 
 def _address(text: str, innermost: bool) -> str | None:
@@ -70,7 +78,7 @@ def port_numbers(texts: pa.Array, comma: Comma = Comma.LIST) -> pa.Array:
 def macs_among_addresses(texts: Column) -> Column:
     """Wireshark's Source and Destination hold a MAC address where a frame has no IP header."""
     values = texts.dictionary.values
-    others = pc.if_else(pc.match_substring_regex(values, IPV4_PATTERN), None, values)
+    others = pc.if_else(pc.match_substring_regex(values, _NO_MAC), None, values)
     return by_value(texts.mapped(others, Kind.LABEL), lambda t: mac(t) if looks.is_link_address(t) else None)
 
 

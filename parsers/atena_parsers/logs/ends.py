@@ -9,7 +9,7 @@ from atena_parsers import events
 from atena_parsers.column import NULL, Column, Kind, Mask
 from atena_parsers.logs import endpoints, looks, recovery
 from atena_parsers.logs.columns import lazily
-from atena_parsers.logs.fields import Field, first_of, only, where
+from atena_parsers.logs.fields import Field, first_of, only, respelled, where
 from atena_parsers.logs.mapped import MappedLog
 from atena_parsers.logs.sequences import sequence_ports
 from atena_parsers.logs.summaries import Summaries
@@ -34,8 +34,8 @@ class Ends:
         return sources
 
     def _macs(self, side: str) -> Column:
-        if stated := self._log.read(f"{side}_mac", endpoints.mac):
-            return stated[0]
+        if stated := self._log.fields.get(f"{side}_mac"):
+            return respelled(stated.texts, endpoints.mac, endpoints.PLAIN_MAC)
         field = self._log.fields.get(f"{side}_ip")
         return endpoints.macs_among_addresses(field.texts) if field else self._log.first([])
 
@@ -62,6 +62,8 @@ class Ends:
     def _ports(self, side: str) -> Source | None:
         log, role = self._log, f"{side}_port"
         if field := log.fields.get(role):
+            if field.is_plain_digits and field.counts.dictionary.numbers.max() < 1 << 16:
+                return field.counts
             numbers = endpoints.port_numbers(field.texts.dictionary.values, field.comma)
             ports = field.texts.mapped(numbers, Kind.NUMBER)
             log.check(role, ports.codes != NULL, "a port")

@@ -69,9 +69,11 @@ class Field:
 
     @cached_property
     def counts(self) -> Column:
+        if self.is_plain_digits:
+            return Column.of(self.cells.cast(pa.int64()), Kind.NUMBER)
         return self.texts.mapped(counts(self.texts.dictionary.values, self.comma), Kind.NUMBER)
 
-    @property
+    @cached_property
     def is_plain_digits(self) -> bool:
         """A quick way to know that `counts` will lose nothing."""
         texts = self.cells.cast(pa.string())
@@ -121,6 +123,15 @@ def by_value(column: Column, read: Callable[[Any], str | None], kind: Kind = Kin
     """A text for each distinct value. Null stays null."""
     values = column.dictionary.values.to_pylist()
     return column.mapped(pa.array([None if v is None else read(v) for v in values], pa.string()), kind)
+
+
+def respelled(column: Column, read: Callable[[str], str], plain: str, kind: Kind = Kind.LABEL) -> Column:
+    """As `by_value`, where a value that matches `plain` is known to stay as it is."""
+    values = column.dictionary.values
+    is_odd = pc.invert(pc.match_substring_regex(values, plain)).fill_null(False)
+    if not (odd := values.filter(is_odd).to_pylist()):
+        return of_kind(column, kind)
+    return column.mapped(pc.replace_with_mask(values, is_odd, pa.array(map(read, odd), pa.string())), kind)
 
 
 def where(column: Column, test: Callable[[Any], object]) -> Mask:

@@ -11,7 +11,7 @@ from atena_parsers import events
 from atena_parsers.column import NULL, Column, Kind
 from atena_parsers.logs.clues import Clues
 from atena_parsers.logs.columns import lazily
-from atena_parsers.logs.fields import by_value, constant, first_of, of_kind, where
+from atena_parsers.logs.fields import by_value, constant, first_of, of_kind, respelled, where
 from atena_parsers.logs.mapped import MappedLog
 from atena_parsers.logs.protocols import application_name, ip_protocol, protocol_name, transport_of
 from atena_parsers.table import Lazy, Source, Table
@@ -99,7 +99,8 @@ class Labels:
         return self._log.first(found)
 
     def _name(self) -> Column:
-        found = self._log.read("name", lambda text: text.partition(",")[0])
+        field = self._log.fields.get("name")
+        found = [respelled(field.texts, lambda text: text.partition(",")[0], "^[^,]*$")] if field else []
         return self._log.first([*found, self._log.summaries.name()] if self._log.has_summaries else found)
 
     def _info(self, table: Table) -> Column:

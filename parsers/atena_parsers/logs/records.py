@@ -12,7 +12,7 @@ import pyarrow as pa
 from atena_parsers.column import Rows
 from atena_parsers.logs.limits import check_column, check_shape
 from atena_parsers.logs.sparse import is_packed, packed, taken, unpacked
-from atena_parsers.memory import check_room
+from atena_parsers.memory import Room
 
 NULL_TEXTS = ("", "-", "(empty)")
 _BATCH_ROWS = 2_000
@@ -85,7 +85,7 @@ def text_array(texts: Sequence[str | None]) -> pa.Array:
 
 def gathered(name: str, pieces: Iterable[Records], share: Callable[[], float]) -> Records:
     """All the pieces as one, if they fit. `share` tells how much of the input has been read."""
-    parts, rows = [], 0
+    parts, rows, room = [], 0, Room(name)
     sizes: Counter[str] = Counter()
     for piece in pieces:
         parts.append(piece)
@@ -93,7 +93,7 @@ def gathered(name: str, pieces: Iterable[Records], share: Callable[[], float]) -
         sizes.update({column: cells.get_total_buffer_size() for column, cells in piece.columns.items()})
         check_shape(rows, len(sizes))
         check_column(max(sizes.values(), default=0))
-        check_room(name, sizes.total() + rows * _WORKING_BYTES, share())
+        room.check(sizes.total() + rows * _WORKING_BYTES, share())
     return concatenated(parts)
 
 

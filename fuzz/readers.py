@@ -1,0 +1,89 @@
+"""Coverage-guided fuzzing of the readers. It needs `pip install atheris`.
+
+    python fuzz/readers.py captures|logs [libFuzzer's options, such as -max_total_time=120]
+
+Any input must give a table whose every column can be built, or an `AtenaError`. A window that keeps every
+row must change nothing. The corpus starts from the shipped samples and the formats in the tests.
+"""
+
+import io
+import sys
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import atheris
+import numpy as np
+
+with atheris.instrument_imports(include=["atena_parsers"]):
+    from atena_parsers.captures import loading, read_captures
+    from atena_parsers.captures.detail import conversation
+    from atena_parsers.errors import AtenaError
+    from atena_parsers.inputs import Input, no_progress
+    from atena_parsers.logs import formats, read_logs, sieve, text_file  # noqa: F401
+    from atena_parsers.logs.options import LogOptions
+    from atena_parsers.table import Table
+    from atena_parsers.window import Window
+
+sys.path.insert(0, str(Path(__file__).parent.parent))
+EVERYTHING = Window(keep=lambda piece: np.ones(len(piece), np.bool_))
+SAMPLES = Path(__file__).parent.parent / "sample_logs" / "atena_samples"
+
+
+def check(read: Callable[[Window | None], Table], data: bytes) -> Table:
+    table = read(None)
+    for name in table.sources:
+        assert len(table.column(name).texts()) == len(table), name
+    if len(table) and len(data) % 4 == 0:
+        assert len(read(EVERYTHING)) == len(table)
+    return table
+
+
+def read_capture(data: bytes) -> None:
+    with suppress(AtenaError):
+        table = check(lambda window: read_captures([Input("in", io.BytesIO(data))], window=window), data)
+        conversation(table, np.arange(len(table)))
+
+
+def read_log(data: bytes) -> None:
+    with suppress(AtenaError):
+        check(
+            lambda window: read_logs([Input("in", io.BytesIO(data))], LogOptions(), no_progress, window), data
+        )
+
+
+def capture_seeds() -> Iterator[bytes]:
+    from tests.parsers.captures.craft import pcap, pcapng
+
+    for sample in sorted(SAMPLES.glob("*.pcap")):
+        table = read_captures([Input(sample.name, io.BytesIO(sample.read_bytes()))])
+        assert table.provenance.frame
+        for row in np.unique(table.column("event").codes, return_index=True)[1].tolist():
+            frames = [table.provenance.frame(at).data[:400] for at in range(row, min(row + 3, len(table)))]
+            yield pcap(frames) if row % 4 else pcapng([(1, frame) for frame in frames])
+
+
+def log_seeds() -> Iterator[bytes]:
+    from tests.parsers.logs import test_damage, test_dialects, test_resaved
+
+    yield from (b"".join(sample.read_bytes().splitlines(True)[:12]) for sample in SAMPLES.glob("*.csv"))
+    for text in (*test_damage.SEEDS, *test_dialects.ONE_FLOW_TWICE.values(), *test_resaved.VARIANTS.values()):
+        yield text.encode() if isinstance(text, str) else text
+
+
+def main() -> None:
+    target, seeds = {"captures": (read_capture, capture_seeds), "logs": (read_log, log_seeds)}[sys.argv[1]]
+    with tempfile.TemporaryDirectory() as corpus:
+        for number, seed in enumerate(seeds()):
+            Path(corpus, str(number)).write_bytes(seed)
+        warnings.simplefilter("error", RuntimeWarning)
+        # Small pieces, so that short inputs cross their bounds.
+        text_file.PIECE_BYTES = loading._SMALLEST_CHUNK = loading._LARGEST_CHUNK = 1024
+        atheris.Setup([sys.argv[0], "-max_len=4096", "-timeout=10", corpus, *sys.argv[2:]], target)
+        atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()
