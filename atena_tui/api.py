@@ -11,9 +11,9 @@ from typing import Any, get_args
 import pandas as pd
 import pyarrow as pa
 
-from atena_models.engine.display import Display
 from atena_models.engine.selection import Selection
 from atena_models.engine.session import Session
+from atena_models.engine.sheet import Sheet
 from atena_models.engine.syntax import parse
 from atena_models.exploration.exploration import Exploration
 from atena_models.exploration.reading import DateOrder, Reading
@@ -59,7 +59,7 @@ def load(
 def query(source: Source, *operations: str) -> pd.DataFrame:
     """The display that the operations lead to; with none, every row."""
     parsed = [parse(operation) for operation in operations]
-    return _frame(Session.after(Selection.of(load(source)), parsed).display)
+    return _frame(Session.after(Selection.of(load(source)), parsed).display.sheet)
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,9 @@ class Result:
     def display(self, step: int) -> pd.DataFrame:
         """What a step showed, counted from 1. Step 0 is the whole table."""
         nodes = [self._exploration.session.root, *(taken.node for taken in self._exploration.steps)]
-        return _frame(nodes[step].display)
+        if step not in range(len(nodes)):
+            raise AtenaError(f"no step {step}; the last is {len(nodes) - 1}")
+        return _frame(self._exploration.sheet_of(nodes[step].display))
 
 
 def explore(
@@ -102,7 +104,7 @@ def explore(
     return Result(record["steps"], record["findings"], exploration)
 
 
-def _frame(display: Display) -> pd.DataFrame:
+def _frame(sheet: Sheet) -> pd.DataFrame:
     # Nullable integers, or pandas would turn a port into 443.0 wherever one is missing.
-    frame: pd.DataFrame = display.sheet.values().to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+    frame: pd.DataFrame = sheet.values().to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
     return frame

@@ -1,5 +1,6 @@
 """Times as the analyst reads them: in one zone, which is always named."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
@@ -8,6 +9,9 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from atena_parsers.errors import AtenaError
 
 LOCAL = "local"
+_STAMP = r"\d{4}-\d\d-\d\dT[\d:.]+Z?"
+_PERIOD = re.compile(rf"(?<!\S)(\S+) >= ({_STAMP}) and \1 < ({_STAMP})")
+_INSTANT = re.compile(r"\b((?:time|second|minute|hour) [=!<>]=?) (\d{4}-\d\d-\d\dT[\d:]+Z)")
 
 
 @dataclass(frozen=True)
@@ -53,8 +57,19 @@ class Clock:
                     return moment.replace(tzinfo=self.zone).astimezone(self.zone).isoformat()
         return typed
 
-    def span(self, first: str, last: str) -> str:
-        start, end = self.read(first), self.read(last)
+    def reworded(self, text: str) -> str:
+        """A sentence or a description of rows, with its conditions on time as this clock would say them."""
+        with suppress(ValueError, OverflowError):
+            text = _PERIOD.sub(self._period, text)
+            text = _INSTANT.sub(lambda found: f"{found[1]} {self.read(found[2])}", text)
+        return text
+
+    def _period(self, found: re.Match[str]) -> str:
+        name, first, last = found.groups()
+        return f"{name} {self.span(first, last, 'auto')}"
+
+    def span(self, first: str, last: str, timespec: str = "seconds") -> str:
+        start, end = self.read(first, timespec), self.read(last, timespec)
         if start == end:
             return str(start)
         since = f"{start.date} {start.time}" if start.zone == end.zone else str(start)

@@ -17,19 +17,20 @@ FIELDS = (
     "frame.number frame.time_epoch eth.src eth.dst _ws.col.Source _ws.col.Destination "
     "tcp.srcport tcp.dstport tcp.stream _ws.col.Protocol frame.len _ws.col.Info"
 )
+_FIELDS = [f"-e{field}" for field in FIELDS.split()]
+# Our options, and tshark's for the same job.
+TSHARK_JOBS = {
+    "every row as CSV": (["--format", "csv"], ["-Tfields", "-Eseparator=,", "-Equote=d", *_FIELDS]),
+    "every row as JSON": (["--format", "json"], ["-Tjson", *_FIELDS]),
+    "a filter's packets as pcapng": (
+        ["-e", f"where {FILTER}", "--format", "pcapng"],
+        ["-Y", FILTER, "-w", "-"],
+    ),
+}
 
 
 def compare(capture: Path) -> None:
-    fields = [f"-e{field}" for field in FIELDS.split()]
-    jobs = {
-        "every row as CSV": (["--format", "csv"], ["-Tfields", "-Eseparator=,", "-Equote=d", *fields]),
-        "every row as JSON": (["--format", "json"], ["-Tjson", *fields]),
-        "a filter's packets as pcapng": (
-            ["-e", f"where {FILTER}", "--format", "pcapng"],
-            ["-Y", FILTER, "-w", "-"],
-        ),
-    }
-    for name, (ours, theirs) in jobs.items():
+    for name, (ours, theirs) in TSHARK_JOBS.items():
         own = measure(sys.executable, "-m", "atena_tui", "query", capture, *ours)
         peer = measure("tshark", "-n", "-r", capture, *theirs)
         print(f"{name:30} {peer[0] / own[0]:.1f}x tshark's speed ({peer[1] / own[1]:.1f}x by CPU time)")

@@ -57,11 +57,13 @@ class Terminal:
         self._process = subprocess.Popen(command, stdin=slave, stdout=slave, stderr=slave, env=environment)
         os.close(slave)
 
-    def wait_for(self, words: bytes) -> float:
-        output = b""
+    def wait_for(self, words: bytes, keys: str = "") -> float:
+        """Seconds from the keys, or with none from the start, until the words are painted."""
+        output, started = b"", time.perf_counter() if keys else self.started
+        os.write(self._master, keys.encode())
         while words not in output:
             output += os.read(self._master, 1 << 16)
-        return time.perf_counter() - self.started
+        return time.perf_counter() - started
 
     def press(self, keys: str) -> float:
         """Seconds until the last byte that the keys cause."""
@@ -74,6 +76,13 @@ class Terminal:
         if b"m! " in output:
             sys.exit(f"{keys!r} failed: {output[output.index(b'm! ') :][:200]!r}")
         return painted - started
+
+    def usage(self) -> tuple[float, float]:
+        """CPU seconds so far, and peak resident MiB."""
+        folder = Path("/proc", str(self._process.pid))
+        ticks = (folder / "stat").read_text().rpartition(")")[2].split()[11:13]
+        peak = (folder / "status").read_text().partition("VmHWM:")[2].split()[0]
+        return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), int(peak) / 1024
 
     def close(self) -> None:
         self._process.kill()

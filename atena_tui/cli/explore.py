@@ -34,5 +34,5 @@ def print_session(request: Request, *, as_json: bool = False) -> None:
         return
     write_heading(exploration, sys.stdout)
     for step in exploration.play(request.steps):
-        write_step(step, sys.stdout)
+        write_step(exploration, step, sys.stdout)
     write_findings(exploration, sys.stdout, request.clock)

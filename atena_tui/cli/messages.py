@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from atena_models.exploration.exploration import Exploration
     from atena_parsers.table import Table
 
-OUT_OF_MEMORY = "out of memory; read a part of the input, with --since, --until or --read-filter"
+OUT_OF_MEMORY = "out of memory; read a part of the input with --since, --until or --read-filter"
 
 
 def tell(message: str) -> None:

@@ -49,10 +49,19 @@ def for_reading(
     return Reading(assignments(mapping, "--map"), date_order, since, until, read_filter)
 
 
+def _agent_names() -> list[str]:
+    from atena_models.agents.catalog import agent_names
+
+    return agent_names()
+
+
 def for_exploring(
     steps: Annotated[int, typer.Option(min=1, max=1000, help="Steps that the agent takes.")] = 10,
     agent: Annotated[
-        str | None, typer.Option(metavar="NAME", help="One of `atena-tui agents`, or an agent's folder.")
+        str | None,
+        typer.Option(
+            metavar="NAME", autocompletion=_agent_names, help="One of `atena-tui agents`, or a folder."
+        ),
     ] = None,
     actions: Annotated[
         ActionsName, typer.Option(help="`paper` allows only the ATENA paper's operations.")

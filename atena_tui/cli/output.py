@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from atena_parsers.errors import AtenaError
+from atena_tui.cli import process
 from atena_tui.cli.messages import tell
 from atena_tui.request import Request
 
@@ -54,6 +55,7 @@ class Output:
         if self.path is None:
             note = self.export.stream(subject, sys.stdout.buffer)
         else:
+            process.unwind_on_signals()  # so that the draft is removed
             note = self.export.write(subject, self.path, overwrite=self.force)
         if note:
             tell(note)

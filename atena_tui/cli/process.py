@@ -18,6 +18,18 @@ def prepare() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
+def unwind_on_signals() -> None:
+    """End as on Ctrl+C, running every `finally`. Under nohup, a hang-up stays ignored."""
+    for number in signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM):
+        if signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
+
+
+def drop_output() -> None:
+    """Python flushes standard output once more as it ends, and would report the same failure again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 class _NoPandas:
     def find_spec(self, name: str, *_: Any) -> None:
         if name == "pandas":

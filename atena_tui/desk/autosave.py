@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -21,6 +22,7 @@ from atena_tui.request import Request
 
 UNTOUCHED_KEPT = 20
 _IDENTIFYING_ROWS = 500
+_LONGEST_WRITE_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,12 @@ class Earlier:
     @property
     def holds_work(self) -> bool:
         """Whether the analyst added anything that playing the agent again would not."""
+        return self.is_hand_made or bool(self.session.targets)
+
+    @property
+    def is_hand_made(self) -> bool:
         session = self.session
-        is_annotated = session.marks or session.notes or session.targets
-        return bool(is_annotated) or any(step.by == ANALYST for step in session.steps)
+        return bool(session.marks or session.notes) or any(step.by == ANALYST for step in session.steps)
 
     def is_within(self, other: "Earlier") -> bool:
         """Whether the other session is this one, carried on."""
@@ -129,7 +134,10 @@ class Autosave:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             replace(session, inputs=self.inputs).save(path)
         except (AtenaError, OSError) as error:
-            self.failure = f"this session is not saved: {error}"
+            cause = (
+                error if isinstance(error, AtenaError) else f"cannot write {path.parent}: {error.strerror}"
+            )
+            self.failure = f"this session is not saved: {cause}"
             self.on_failure(self.failure)
         else:
             if self.failure:
@@ -139,6 +147,9 @@ class Autosave:
 
 def _forget_the_needless() -> None:
     """Only what another file holds too, or what the agent alone did, is ever deleted."""
+    for draft in sessions_folder().glob(".*.json.*"):  # of a write that was killed
+        if time.time() - draft.stat().st_mtime > _LONGEST_WRITE_SECONDS:
+            draft.unlink(missing_ok=True)
     kept: defaultdict[object, list[Earlier]] = defaultdict(list)
     untouched = 0
     for earlier in earlier_sessions():

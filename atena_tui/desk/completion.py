@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from atena_models.engine.display_filter import field_names
 from atena_models.engine.operations import AGGREGATES, BARE_NAME, COMPARISONS, name_text, term_text
 from atena_models.engine.selection import Selection
 from atena_models.engine.syntax import GRAMMAR
@@ -49,10 +50,9 @@ def complete_filter(desk: Desk, typed: str) -> list[Completion]:
     if found := re.search(r"([\w.]+)\s*(?:==|!=)\s*([\w.:]*)$", typed):
         plain = _values(selection, found[1], typed, found[2], words=False)
         return [completion for completion in plain if re.fullmatch(r"[\w.:]+", completion.label)]
-    if found := re.search(r"(?:^|[(!&|]|\b(?:and|or|not)\s)\s*([a-z][\w.]*)$", typed):
-        fields = {field: name for field, name in ALIASES.items() if "." in field and field[0] != "_"}
-        own = dict.fromkeys(filter(str.isidentifier, selection.table.attributes), "")
-        return _words(typed, found[1], fields | own if selection.table.is_network else own)
+    if found := re.search(r"(?:^|[(!&|]|\b(?:and|or|not)\s)\s*([a-zA-Z_][\w.-]*)$", typed):
+        names = sorted(name for name in field_names(selection.table) if re.fullmatch(r"[\w.-]+", name))
+        return _words(typed, found[1], {name: ALIASES.get(name, "") for name in names})
     return []
 
 

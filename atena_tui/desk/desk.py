@@ -151,6 +151,15 @@ class Desk:
         else:
             raise AtenaError("no display shows this finding's rows")
 
+    def show_ending(self, findings: Sequence[Finding]) -> None:
+        """The evidence for the first finding, or else the display that came nearest to the targets."""
+        steps = self.exploration.steps
+        aimed = [step for step in steps if step.reward.components.get("familiarity", 0) > 0]
+        if findings and findings[0].step is not None:
+            self.show_evidence(findings[0])
+        elif aimed:
+            self.exploration.jump(max(aimed, key=lambda step: step.reward.components["familiarity"]).node)
+
     def show_row(self, row: int) -> None:
         """Put the cursor on a row of the table: here if this display lists it, or else among all rows."""
         for node in (self.current, self.exploration.session.root):
@@ -190,6 +199,8 @@ class Desk:
             target_rows=sum(len(familiarity.targets) for familiarity in exploration.scorer.familiarities),
             agent=exploration.agent,
             weights=exploration.scorer.model.weights,
+            clock=self.clock,
+            names=exploration.names,
         )
 
     def _caption_of(self, selection: Selection) -> str:

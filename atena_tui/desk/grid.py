@@ -15,6 +15,7 @@ from atena_tui.clock import Clock
 PAGE_ROWS = 128
 PAGES_KEPT = 64
 LONGEST_CELL = 500
+_FAMILIAR = 0.05  # the cursor starts on the set that comes nearest to the targets, if it comes this near
 _WHOLE_SECONDS = ("second", "minute", "hour")
 
 
@@ -35,7 +36,7 @@ class Grid:
         self, display: Display, sheet: Sheet, clock: Clock, names: Mapping[str, str], *, dated: bool
     ) -> None:
         self.display, self.sheet, self._unsorted = display, sheet, sheet
-        self._clock, self._names, self._dated = clock, names, dated
+        self.clock, self._names, self._dated = clock, names, dated
         self.kinds = {name: self.sheet.table.kind(name) for name in self.sheet.columns}
         self.zones: dict[str, str] = {}  # by time column
         self.sorting: tuple[str, bool] | None = None  # the column, and whether it descends
@@ -47,7 +48,10 @@ class Grid:
         self.largest_count = 0
         if self.count_column is not None:
             self.largest_count = int(np.max(self.sheet.table.column(self.count_column).dictionary.numbers))
-        self.read(range(1))
+        if display.sets and "familiarity" in sheet.columns:
+            familiarity = np.asarray(sheet.column("familiarity").to_arrow())
+            self.row = int(familiarity.argmax()) if familiarity.max() >= _FAMILIAR else 0
+        self.read(range(self.row, self.row + 1))
 
     def __len__(self) -> int:
         return len(self.sheet)
@@ -98,17 +102,19 @@ class Grid:
             return Cell(None, "" if self.lists_rows else "(none)")
         kind = self.kinds[name]
         if kind is Kind.TIME:
-            moment = self._clock.read(value, "seconds" if name in _WHOLE_SECONDS else "milliseconds")
+            moment = self.clock.read(value, "seconds" if name in _WHOLE_SECONDS else "milliseconds")
             # The heading names the zone. A time on the other side of a clock change carries its own.
             zone = "" if self.zones.setdefault(name, moment.zone) == moment.zone else moment.zone
             return Cell(value, f"{moment.date if self._dated else ''} {moment.time} {zone}".strip())
         if kind is Kind.NUMBER:
             is_amount = not self.lists_rows and name not in self.display.grouping.keys
             return Cell(value, _amount(value) if is_amount else value)
-        return Cell(value, printable(value[:LONGEST_CELL]), printable(self._names.get(value, "")))
+        text = (value if self.display.sets is None else self.clock.reworded(value))[:LONGEST_CELL]
+        return Cell(value, printable(text), printable(self._names.get(value, "")))
 
 
 def _amount(value: str) -> str:
     if value.lstrip("-").isdigit():
         return f"{int(value):,}"
-    return f"{float(value):,.2f}" if 1 <= abs(float(value)) < 1e15 else f"{float(value):.3g}"
+    number = float(value)
+    return format(number, ",.2f" if 1 <= abs(number) < 1e15 else ".3f" if 0.001 <= abs(number) < 1 else ".3g")

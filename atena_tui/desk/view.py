@@ -11,6 +11,7 @@ from atena_models.exploration.exploration import ANALYST, Exploration, Step
 from atena_models.rewards.reward import Weights
 from atena_parsers.text import printable
 from atena_tui.activity import Activity
+from atena_tui.clock import Clock
 from atena_tui.desk.grid import Grid
 
 
@@ -42,12 +43,16 @@ class View:
     target_rows: int
     agent: Agent
     weights: Weights
+    clock: Clock
+    names: Mapping[str, str]  # of assets
 
 
-def label(node: Node) -> str:
+def label(node: Node, clock: Clock) -> str:
     if isinstance(node.operation, Open):
-        return printable(f"{node.operation}: {node.display.selection.description}")
-    return "all rows" if node.operation is None else printable(str(node.operation).removeprefix("filter "))
+        text = f"{node.operation}: {node.display.selection.description}"
+    else:
+        text = str(node.operation or "all rows").removeprefix("filter ")
+    return printable(clock.reworded(text))
 
 
 def lineage(node: Node) -> list[Node]:

@@ -33,7 +33,7 @@ def check_of(table: Table, condition: Filter) -> Check:
     if condition.term is None:
         return Check("null")
     if isinstance(condition, Frames):
-        return Check("in", tuple((condition.rows + 1).tolist()))
+        return Check("in", tuple(table.column_at("number", condition.rows).to_arrow().to_pylist()))
     kind, cmp, term = (
         table.kind(condition.attr),
         condition.cmp,

@@ -9,7 +9,7 @@ from atena_models.engine.conditions import AllOf, AnyOf, Condition
 from atena_models.engine.operations import Filter
 from atena_models.engine.terms import split_list
 from atena_models.exploration.exploration import Exploration
-from atena_models.words.phrases import counted
+from atena_models.words.phrases import Names, counted
 from atena_tui.clock import Clock
 from atena_tui.export.subject import Statement
 from atena_tui.export.wireshark import WiresharkFilter, wireshark_filter
@@ -46,16 +46,16 @@ def when(finding: Finding, clock: Clock) -> str:
     return clock.span(finding.first, finding.last) if finding.first and finding.last else ""
 
 
-def facts(exploration: Exploration, finding: Finding, clock: Clock) -> list[tuple[str, str]]:
-    def parties(addresses: tuple[str, ...]) -> str:
-        names = exploration.names
-        shown = [f"{a} ({names[a]})" if a in names else a for a in addresses[:_MOST_PARTIES]]
-        return ", ".join(shown) + f" and {len(addresses) - len(shown):,} more" * (len(addresses) > len(shown))
+def parties(addresses: Sequence[str], names: Names, most: int = _MOST_PARTIES) -> str:
+    shown = [f"{a} ({names[a]})" if a in names else a for a in addresses[:most]]
+    return ", ".join(shown) + f" and {len(addresses) - most:,} more" * (len(addresses) > most)
 
+
+def facts(exploration: Exploration, finding: Finding, clock: Clock) -> list[tuple[str, str]]:
     step = "" if finding.step is None else f", step {finding.step}"
     pairs = [
-        ("Actors", parties(finding.actors)),
-        ("Targets", parties(finding.targets)),
+        ("Actors", parties(finding.actors, exploration.names)),
+        ("Targets", parties(finding.targets, exploration.names)),
         ("When", when(finding, clock)),
         ("Outcome", finding.outcome),
         ("Evidence", counted(finding.rows, "row") + step),

@@ -7,6 +7,7 @@ from atena_parsers.text import printable
 from atena_tui.export.report import Block, Code, Facts, Grid, Heading, Paragraph, Shown, Timeline
 
 _PLAIN_WORD = re.compile(r"[^\W_](?:[^\W_]|[%',/-]|(?<=\d)\.(?=\d+%?$)|_(?=[^\W_]))*")
+_TIME_OF_DAY = re.compile(r"\d\d:\d\d:\d\d(\.\d+)?")
 _WORD = re.compile(r"(\(?)([^\s(]*\(\S*\)|\S+?)([),.;:?]*)(?=\s|$)")
 _LEVELS = "▁▂▃▄▅▆▇█"
 _BAR_WIDTH = 20
@@ -18,7 +19,7 @@ def _fence(text: str, least: int) -> str:
 
 def _word(found: re.Match[str]) -> str:
     before, word, after = found.groups()
-    if _PLAIN_WORD.fullmatch(word):
+    if _PLAIN_WORD.fullmatch(word) or _TIME_OF_DAY.fullmatch(word):
         return found[0]
     gap, fence = " " * ("`" in word), _fence(word, 1)
     return f"{before}{fence}{gap}{word}{gap}{fence}{after}"

@@ -14,7 +14,8 @@ from atena_models.agents.agent import Finding
 from atena_models.engine.display import Display
 from atena_models.engine.selection import Selection
 from atena_models.engine.sheet import Sheet
-from atena_models.exploration.exploration import Exploration, Step
+from atena_models.exploration.exploration import ANALYST, Exploration, Step
+from atena_models.words.phrases import counted
 from atena_parsers.column import Kind
 from atena_tui.activity import TimeScale, time_attribute
 from atena_tui.clock import Clock
@@ -164,8 +165,8 @@ def _grid(sheet: Sheet, most: int, clock: Clock) -> Grid:
     return Grid(list(map(clipped, sheet.columns)), list(zip(*cells, strict=True)), numeric)
 
 
-def _shown(display: Display, clock: Clock) -> Shown:
-    sheet, groups = preview(display), display.groups
+def _shown(display: Display, sheet: Sheet, clock: Clock) -> Shown:
+    groups = display.groups
     is_rows = groups is None and display.sets is None
     grid = _grid(sheet, _SHOWN_ROWS if is_rows else _SHOWN_GROUPS, clock)
     if not is_rows and len(sheet):
@@ -196,25 +197,28 @@ def _steps(exploration: Exploration, clock: Clock) -> Iterator[Block]:
     last = exploration.session.root
     for step in exploration.steps:
         yield Heading(3, clipped(f"Step {step.number}: {step.operation}"))
-        yield Paragraph(clipped(step.caption, _LONGEST_SENTENCE))
+        yield Paragraph(clipped(clock.reworded(step.caption), _LONGEST_SENTENCE))
         yield Paragraph(_origin(step, exploration.steps, jumped=step.source is not last), "aside")
         if note := notes.pop(step.node.id, None):
             yield Paragraph(f"Note: {note}", "note")
         if step.operation.verb != "back":
-            yield _shown(step.node.display, clock)
+            yield _shown(step.node.display, preview(exploration, step), clock)
         last = step.node
 
 
 def _origin(step: Step, steps: Sequence[Step], *, jumped: bool) -> str:
     earlier = next((f"step {s.number}" for s in steps if s.node is step.source and s.node.parent), "all rows")
-    return f"Taken by {step.by}{f', from {earlier}' * jumped}."
+    taker = "the analyst" if step.by == ANALYST else f"the {step.by} agent"
+    return f"Taken by {taker}{f', from {earlier}' * jumped}."
 
 
 def _inputs(subject: Subject) -> Iterator[Block]:
     exploration, table = subject.exploration, subject.exploration.table
     pairs = [("Format", table.provenance.format), ("Rows", f"{len(table):,}")]
-    if part := subject.request.reading.part:
-        pairs.append(("Read only", part))
+    if left_out := table.provenance.left_out:
+        pairs.append(("Not read", f"{counted(left_out, 'row')}; read only {subject.request.reading.part}"))
+    if mapping := table.provenance.mapping:
+        pairs.append(("Columns", ", ".join(f"{attribute} from {column}" for attribute, column in mapping)))
     if hidden := hidden_words(exploration):
         pairs.append(("Left out", f"{hidden}: {', '.join(str(f.term) for f in exploration.exclusions)}"))
     pairs.append(("Agent", f"{exploration.agent.name}, seed {exploration.seed}"))

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any, TextIO
 
 from atena_models.agents.agent import Finding
-from atena_models.engine.display import Display
 from atena_models.engine.sheet import Sheet
 from atena_models.exploration.exploration import Exploration, Step
 from atena_parsers.text import printable
@@ -22,6 +21,7 @@ def session_record(exploration: Exploration) -> dict[str, Any]:
         "agent": exploration.agent.name,
         "seed": exploration.seed,
         "rows": len(exploration.table),
+        "rows_not_read": exploration.table.provenance.left_out,
         "hidden": {"rows": exploration.hidden_rows, "operations": list(map(str, exploration.exclusions))},
         "weights": vars(exploration.scorer.model.weights),
         "warnings": list(exploration.table.provenance.warnings),
@@ -51,9 +51,9 @@ def finding_record(exploration: Exploration, finding: Finding) -> dict[str, Any]
     }
 
 
-def preview(display: Display) -> Sheet:
-    """The display without its lesser columns."""
-    sheet = display.sheet
+def preview(exploration: Exploration, step: Step) -> Sheet:
+    """A step's display without its lesser columns."""
+    sheet = exploration.sheet_of(step.node.display)
     return replace(sheet, columns=_PREVIEW_COLUMNS) if sheet.table.is_network else sheet
 
 
@@ -63,16 +63,17 @@ def _line(text: str) -> str:
 
 def write_heading(exploration: Exploration, out: TextIO) -> None:
     table = exploration.table
-    parts = f"{len(table):,} rows", hidden_words(exploration), f"agent {exploration.agent.name}"
+    whole = f" of {len(table) + table.provenance.left_out:,}" * bool(table.provenance.left_out)
+    parts = f"{len(table):,}{whole} rows", hidden_words(exploration), f"agent {exploration.agent.name}"
     out.write(_line(f"{table.provenance.name}: {', '.join(filter(None, parts))}"))
 
 
-def write_step(step: Step, out: TextIO) -> None:
+def write_step(exploration: Exploration, step: Step, out: TextIO) -> None:
     parts = ", ".join(f"{name} {value:.2f}" for name, value in step.reward.components.items())
     out.write("\n" + _line(f"{step.number:>2}. {step.operation}") + _line(f"    {step.caption}"))
     out.write(f"    reward {step.reward.total:.2f} ({parts})\n")
     if step.operation.verb != "back":
-        write_text(preview(step.node.display), out, limit=PREVIEW_ROWS, indent="      ")
+        write_text(preview(exploration, step), out, limit=PREVIEW_ROWS, indent="      ")
 
 
 def write_findings(exploration: Exploration, out: TextIO, clock: Clock) -> None:

@@ -41,7 +41,9 @@ class Subject:
 
     @property
     def shown(self) -> Sheet:
-        return self.display.sheet if self.sheet is None else self.sheet
+        if self.sheet is not None:
+            return self.sheet
+        return self.display.sheet if isinstance(self.source, Session) else self.source.sheet_of(self.display)
 
     @cached_property
     def inputs(self) -> tuple[InputFile, ...]:

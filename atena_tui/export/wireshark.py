@@ -85,6 +85,8 @@ class _Translation:
             return self._approximate(note)
         if not self._wanted.any():
             return WiresharkFilter("!frame")
+        if self._table.provenance.left_out:  # a draft cannot be tested on the packets that were not read
+            return self._by_frames("frame", np.arange(0), np.arange(0))
         parts = self._narrowed(self._draft(from_headers=True))
         text = both(parts) or "frame"
         selected = self._selected(text)
@@ -100,9 +102,8 @@ class _Translation:
 
     def _by_frames(self, draft: str, extra: Rows, missing: Rows) -> WiresharkFilter:
         if self._numbers is None:
-            return self._approximate(
-                "No exact equivalent across several files; export the packets as pcapng."
-            )
+            where = "in a part of a capture" if self._table.provenance.left_out else "across several files"
+            return self._approximate(f"No exact equivalent {where}; export the packets as pcapng.")
         patched = both([draft, *[negated(self._frames(extra))] * bool(len(extra))])
         patched = either([patched, *[self._frames(missing)] * bool(len(missing))])
         listed = self._frames(np.flatnonzero(self._wanted))

@@ -12,11 +12,13 @@ from typing import TYPE_CHECKING
 from textual.worker import Worker
 
 from atena_models.agents.agent import SESSION_STEPS, Finding, Proposal
+from atena_models.engine.operations import Back
 from atena_parsers.errors import AtenaError
 from atena_tui.desk.view import View
 from atena_tui.desk.worker import Interrupted
 from atena_tui.export.findings import alarming, verdict
 from atena_tui.screens.reading import Choice
+from atena_tui.widgets.advice import chance_of
 
 if TYPE_CHECKING:
     from atena_tui.screens.workbench import Workbench
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 PACES = (8.0, 4.0, 2.0, 1.0, 0.5, 0.0)  # seconds that each display stays
 SUGGESTIONS = 4
 _GLANCE_SECONDS = 0.2  # how soon a change of pace is noticed
+_SHARE_FOR_BACK = 0.3  # of the pace; a step back shows nothing new
 _EXHAUSTED = "the agent has nothing new to show from here"
 
 
@@ -42,6 +45,7 @@ class Assistant:
         self.findings: list[Finding] = []
         self.suggestions: list[Proposal] = []
         self.verdict = ""  # one sentence on the findings, once there is something to say
+        self._ending: View | None = None  # what was on screen when the agent had told its story
         self._found_for: Hashable = None
         self._suggested_for: Hashable = None
         self._idle_work: Worker[None] | None = None
@@ -56,6 +60,10 @@ class Assistant:
         if self.steps_left:
             return f"paused {progress}"
         return "done" if self._has_played else "paused"
+
+    @property
+    def has_concluded(self) -> bool:
+        return self._ending is self._bench.view
 
     async def begin(self) -> None:
         """Start on a fresh exploration, as the mode has it."""
@@ -115,21 +123,25 @@ class Assistant:
 
     async def _play_on(self) -> None:
         """Findings are worked out while the analyst reads."""
-        shown_at = -math.inf
-        while self.is_playing and self.steps_left:
+        shown_at, share = -math.inf, 1.0
+        while self.is_playing:
             await self.find()
-            while (wait := shown_at + self.pace - time.monotonic()) > 0:
+            while (wait := shown_at + self.pace * share - time.monotonic()) > 0:
                 await asyncio.sleep(min(wait, _GLANCE_SECONDS))
-            await self.step()
-            shown_at = time.monotonic()
-        self.is_playing = False
+            await (self.step() if self.steps_left else self._conclude())
+            is_back = (step := self._bench.view.step) is not None and isinstance(step.operation, Back)
+            shown_at, share = time.monotonic(), _SHARE_FOR_BACK if is_back else 1.0
+
+    async def _conclude(self) -> None:
+        await self._bench.change(partial(self._bench.desk.show_ending, alarming(self.findings)))
+        self.is_playing, self._ending = False, self._bench.view
 
     async def step(self) -> None:
         def advance() -> None:
-            if self._bench.desk.exploration.advance(self.steps_left or SESSION_STEPS) is None:
-                self.steps_left = 0
+            is_exhausted = self._bench.desk.exploration.advance(self.steps_left or SESSION_STEPS) is None
+            self.steps_left = 0 if is_exhausted else max(self.steps_left - 1, 0)
+            if is_exhausted and not self.is_playing:
                 raise AtenaError(_EXHAUSTED)
-            self.steps_left = max(self.steps_left - 1, 0)
 
         await self._bench.change(advance)
 
@@ -156,8 +168,9 @@ class Assistant:
         self.findings = await self._bench.work(exploration.findings)
         self._found_for = session
         has_played = sum(step.by == exploration.agent.name for step in exploration.steps) >= self.steps
-        is_settled = has_played or bool(alarming(self.findings))
-        self.verdict = verdict(exploration, self.findings) if is_settled else ""
+        is_settled = has_played or (self.is_playing and not self.steps_left) or bool(alarming(self.findings))
+        is_told = is_settled and exploration.table.is_network
+        self.verdict = verdict(exploration, self.findings) if is_told else ""
         self._bench.draw()
 
     async def _suggest(self) -> None:
@@ -186,9 +199,7 @@ class Assistant:
         )
         if not offered:
             return False
-        choices = [
-            Choice(str(o.operation), "" if o.probability is None else f"{o.probability:.0%}") for o in offered
-        ]
+        choices = [Choice(str(proposal.operation), chance_of(proposal)) for proposal in offered]
         if (index := await self._bench.choose("The agent would finish it so", choices)) is not None:
             await self._bench.apply(offered[index].operation)
         return True

@@ -26,7 +26,7 @@ def prepare(request: Request, settings: Settings, progress: Progress) -> Callabl
     table = request.read(lambda share: progress(share * _READING_SHARE))
     exploration = request.explore(table)
     autosave = Autosave(request, table)
-    worked_on = next((earlier for earlier in autosave.earlier() if earlier.holds_work), None)
+    worked_on = next((earlier for earlier in autosave.earlier() if earlier.is_hand_made), None)
     desk = Desk(exploration, request.clock, autosave)
     desk.perform(lambda: None)  # the first display builds lazy columns, which is part of the wait
     progress(1.0)

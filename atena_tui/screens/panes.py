@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from functools import partial
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
 from atena_models.agents.agent import Finding, Proposal
-from atena_tui.clock import Clock
 from atena_tui.desk.view import View
+from atena_tui.export.findings import alarming
 from atena_tui.widgets import advice, insight, story
 from atena_tui.widgets.lines import DrawEntries, Lines, Pane
 from atena_tui.widgets.peek import Peek
 from atena_tui.widgets.table import GridTable
-from atena_tui.widgets.text import QUIET, plain
+from atena_tui.widgets.text import QUIET, plain, wrapped
 
 WIDE_COLUMNS, TALL_ROWS, SHORT_ROWS = 130, 36, 20
 
@@ -34,22 +35,26 @@ class Panes(Container):
     Panes.-tall #findings { max-height: 7; }
     Panes.-tall #timeline { margin-bottom: 1; }
     Panes.-tall #insight { height: auto; max-height: 16; }
-    Panes.-short #tree { height: 3; }
+    Panes.-ending #tree { height: 4; }
+    Panes.-ending #findings { max-height: 8; }
+    Panes.-tall.-ending #findings { max-height: 12; }
+    Panes.-tall.-ending #tree { height: 11; }
     Panes.-reading #findings { max-height: 12; }
+    Panes.-short #tree { height: 3; }
     Panes.-wide { layout: horizontal; }
     Panes.-wide #side { width: 30%; min-width: 42; max-width: 64; height: 1fr; margin-right: 1; }
     Panes.-wide #main { width: 1fr; }
-    Panes.-wide #tree { height: auto; min-height: 12; max-height: 100%; }
-    Panes.-wide.-advised #tree { max-height: 40%; margin-bottom: 1; }
+    Panes.-wide #tree { height: auto; min-height: 12; max-height: 90%; margin-bottom: 1; }
+    Panes.-wide.-advised #tree { max-height: 40%; }
     Panes.-wide #findings { height: 1fr; max-height: 100%; }
     Panes.-wide #suggestions { max-height: 25%; margin-bottom: 1; }
     Panes.-zoomed.-zoomed #side { width: 1fr; max-width: 100%; height: 1fr; margin: 0; }
     Panes.-zoomed Pane { height: 1fr !important; max-height: 100% !important; margin: 0 !important; }
     """
 
-    def __init__(self, clock: Clock, *, is_assisted: bool) -> None:
+    def __init__(self, *, is_assisted: bool) -> None:
         super().__init__()
-        self._clock, self._is_assisted = clock, is_assisted
+        self._is_assisted = is_assisted
         self.tree_pane = Pane("Displays", id="tree")
         self.findings = Pane("Findings", id="findings")
         self.suggestions = Pane("Next steps", id="suggestions")
@@ -64,7 +69,7 @@ class Panes(Container):
         self.zoomed: Pane | GridTable | None = None
         self._view: View | None = None
         self._found: Sequence[Finding] = ()
-        self._verdict = ""
+        self._verdict, self._is_ending = "", False
         self._offered: Sequence[Proposal] | None = None
         self._drawn_for: object = None
 
@@ -73,9 +78,15 @@ class Panes(Container):
         yield self._main
 
     def show(
-        self, view: View, findings: Sequence[Finding], verdict: str, suggestions: Sequence[Proposal] | None
+        self,
+        view: View,
+        findings: Sequence[Finding],
+        verdict: str,
+        suggestions: Sequence[Proposal] | None,
+        is_ending: bool,
     ) -> None:
-        """`suggestions` are None where their pane is not wanted."""
+        """`suggestions` are None where their pane is not wanted. At the ending, findings get more room."""
+        self._is_ending = is_ending
         self._view, self._found, self._verdict, self._offered = view, findings, verdict, suggestions
         self._lay_out()
 
@@ -123,13 +134,15 @@ class Panes(Container):
         visible = [self.zoomed] if self.zoomed else available
         is_wide, is_tall = width >= WIDE_COLUMNS, height >= TALL_ROWS
         is_reading = self.focused is self.findings
+        is_ending = self._is_ending and bool(alarming(self._found)) and self.table in available
         is_crowded = len(available) > 3 or self.table not in available or is_reading
         for name, holds in {
             "-wide": is_wide,
             "-tall": is_tall,
             "-short": height < SHORT_ROWS,
-            "-advised": self.findings in available or self.suggestions in available,
+            "-advised": bool(self._found) or self.suggestions in available,
             "-crowded": is_crowded,
+            "-ending": is_ending and not (is_wide or is_reading),
             "-reading": is_reading,
             "-zoomed": self.zoomed is not None,
         }.items():
@@ -150,34 +163,35 @@ class Panes(Container):
         )
         if not (self.screen.focused and self.screen.focused.has_class("-typing")):
             self.screen.set_focus(self.focused, scroll_visible=False)
-        told = self._found, self._verdict, self._offered
+        told = self._found, self._verdict, self._offered, is_ending
         state = view, told, self.focused, self.insight.title, width, height
         if state != self._drawn_for:
             self._drawn_for = state
-            self._fill(view, in_full=is_wide or is_reading, is_tall=is_tall)
+            self._fill(view, len(self._found) if is_wide or is_reading else int(is_ending), is_tall=is_tall)
 
-    def _fill(self, view: View, *, in_full: bool, is_tall: bool) -> None:
+    def _fill(self, view: View, in_full: int, *, is_tall: bool) -> None:
+        """The first `in_full` findings are told in full."""
         place = next(index for index, branch in enumerate(view.branches) if branch.node is view.node)
         self.tree_pane.show(partial(story.tree, view, credited=self._is_assisted), place)
         self._heading.show(partial(story.heading, view, focused=self.focused is self.table))
         self._words.show(partial(story.words, view))
-        self._timeline.show(partial(story.timeline, view, self._clock, height=3 if is_tall else 1))
+        self._timeline.show(partial(story.timeline, view, height=3 if is_tall else 1))
         self.table.show(view.grid, view.marks)
         if self.insight.title:
             self.insight.show_text(partial(insight.PAGES[self.insight.title], view))
         found, offered = self._found, self._offered or ()
         self.findings.title = self._verdict.rstrip(".") if found and self._verdict else "Findings"
-        _list(
-            self.findings,
-            len(found),
-            self._verdict,
-            lambda width: [advice.finding(finding, self._clock, width, in_full=in_full) for finding in found],
-        )
-        _list(self.suggestions, len(offered), "…", partial(advice.proposals, offered))
+
+        def cards(width: int) -> list[list[Text]]:
+            drawn = [advice.finding(one, view, width, in_full=n < in_full) for n, one in enumerate(found)]
+            return [card + [Text()] * (n + 1 < in_full) for n, card in enumerate(drawn)]
+
+        _list(self.findings, len(found), plain(self._verdict), cards)
+        _list(self.suggestions, len(offered), plain("…", QUIET), partial(advice.proposals, offered))
 
 
-def _list(pane: Pane, count: int, otherwise: str, draw: DrawEntries) -> None:
+def _list(pane: Pane, count: int, otherwise: Text, draw: DrawEntries) -> None:
     if count:
         pane.show(draw, min(pane.cursor or 0, count - 1))
     else:
-        pane.show_text(lambda _: [plain(otherwise, QUIET)])
+        pane.show_text(lambda width: wrapped(otherwise, width))

@@ -13,6 +13,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from atena_models.agents.agent import SESSION_STEPS
+from atena_models.agents.catalog import DEFAULT_AGENT
 from atena_models.engine.operations import Operation
 from atena_models.exploration.exploration import Exploration
 from atena_parsers.errors import AtenaError
@@ -42,7 +43,7 @@ class Workbench(TurnTaking):
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = bindings(COMMANDS)
     OWN_COMMANDS: ClassVar[Sequence[Command]] = ()
-    DEFAULT_CSS = "Workbench { overflow: hidden; } Workbench > #header { padding: 0 1; }"
+    DEFAULT_CSS = "Workbench { overflow: hidden; } #header, #mapping { padding: 0 1; }"
     view: View
 
     def __init__(
@@ -64,19 +65,19 @@ class Workbench(TurnTaking):
         self.is_assisted, self.shows_name = assisted, shows_name
         self.desk = subject if isinstance(subject, Desk) else Desk(subject, Clock())
         self.assistant = Assistant(self, mode if assisted else Mode.MANUAL, steps, pace)
-        self.panes = Panes(self.desk.clock, is_assisted=assisted)
+        self.panes = Panes(is_assisted=assisted)
         self.commands = [c for c in (*self.OWN_COMMANDS, *COMMANDS) if assisted or not c.needs_agent]
         self.histories: defaultdict[str, list[str]] = defaultdict(list)
         self.last_digits = 0, float("-inf")  # the number typed, and when
         self.offer = ""  # stays under the header until the analyst starts on work of their own
         self._by_key = {key: command for command in reversed(self.commands) for key in command.keys}
         self._opening = opening
-        self._header = Lines(id="header")
+        self._header, self._mapping = Lines(id="header"), Lines(id="mapping")
         self._notice = self._host_status = ""
         self._has_view = self.panes.display = False
 
     def compose(self) -> ComposeResult:
-        yield from (self._header, self.panes, self.prompt, self.status)
+        yield from (self._header, self._mapping, self.panes, self.prompt, self.status)
 
     def on_mount(self) -> None:
         async def begin() -> None:
@@ -85,7 +86,7 @@ class Workbench(TurnTaking):
 
         def tell_of_failure(text: str) -> None:
             with suppress(RuntimeError):  # the app has ended, and reports it on standard error
-                loop.call_soon_threadsafe(self.post_notice, text)
+                loop.call_soon_threadsafe(self.post_notice, text and f"S saves elsewhere, as {text}")
 
         loop = asyncio.get_running_loop()
         if self.desk.autosave is not None:
@@ -177,12 +178,16 @@ class Workbench(TurnTaking):
         if not self._has_view:
             return
         grid, panes = self.view.grid, self.panes
-        with suppress(Interrupted, AtenaError):
+        try:
             if grid.lacks(rows := panes.table.rows_near_cursor(grid)):
                 await self.work(partial(grid.read, rows))
                 panes.table.redraw()
             if panes.peek.display and panes.peek.subject != (subject := (grid, grid.source_row(grid.row))):
                 panes.peek.show(subject, await self.work(partial(self.desk.peek, grid)), self.view.marks)
+        except AtenaError as error:  # the input has changed under us
+            self.complain(str(error))
+        except Interrupted:
+            pass
 
     def on_grid_table_pointed(self, event: GridTable.Pointed) -> None:
         self._by_mouse(partial(mouse.point, self, event))
@@ -211,7 +216,7 @@ class Workbench(TurnTaking):
         assistant = self.assistant
         assistant.forget_stale_suggestions()
         offers = assistant.suggestions if assistant.suggestions or assistant.mode is Mode.PARTIAL else None
-        self.panes.show(self.view, assistant.findings, assistant.verdict, offers)
+        self.panes.show(self.view, assistant.findings, assistant.verdict, offers, assistant.has_concluded)
         self._draw_bars()
 
     def _draw_bars(self) -> None:
@@ -221,15 +226,15 @@ class Workbench(TurnTaking):
         state = [plain(self._host_status, STRONG)] * bool(self._host_status)
         if self.is_assisted:
             state += [
-                plain(view.agent.name, QUIET),
+                plain("agent" if view.agent.name == DEFAULT_AGENT else view.agent.name, QUIET),
                 plain(assistant.state, KEY if assistant.is_playing else STRONG),
             ]
         has_begun = view.marks or any(branch.is_analysts for branch in view.branches)
         notice = self._notice or ("" if has_begun else self.offer)
         source, right = self.desk.exploration.table.provenance, Text(" ").join(state)
-        self._header.show(
-            partial(bars.header, view, source, self.desk.clock, right, notice, shows_name=self.shows_name)
-        )
+        self._header.show(partial(bars.header, view, source, right, notice, shows_name=self.shows_name))
+        self._mapping.show(partial(bars.mapping, source))
+        self._mapping.display = not (has_begun or assistant.has_concluded)
         own = [(command.key_text, command.title.lower()) for command in self.OWN_COMMANDS if command.in_help]
-        keys = [*own, *key_hints(self.panes, assistant, is_assisted=self.is_assisted), ("?", "help")]
+        keys = [*own, *key_hints(self.panes, assistant, view, is_assisted=self.is_assisted), ("?", "help")]
         self.status.rest_on(partial(bars.footer, view, keys))

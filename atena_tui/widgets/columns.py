@@ -57,6 +57,8 @@ class Columns:
 
     def _arranged(self) -> tuple[list[str], int]:
         grid, names = self._grid, list(self._grid.sheet.columns)
+        if grid.display.sets is not None:  # a bar stands beside its count
+            names.sort(key=lambda name: name == grid.count_column)
         if not (grid.lists_rows and grid.sheet.table.is_network):
             return names, len(names)
         extra = [name for name in names if name not in ATTRIBUTES]

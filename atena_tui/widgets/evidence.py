@@ -8,13 +8,14 @@ from rich.cells import chop_cells
 from rich.text import Text
 
 from atena_models.engine.sheet import Sheet
-from atena_models.exploration.exploration import Exploration
 from atena_models.words.phrases import counted
 from atena_parsers.column import NULL, Kind, Rows
 from atena_parsers.errors import AtenaError
+from atena_parsers.schema import ATTRIBUTES
 from atena_parsers.table import Table
 from atena_parsers.text import printable
 from atena_tui.clock import Clock
+from atena_tui.desk.desk import Desk
 from atena_tui.desk.view import View
 from atena_tui.widgets.lines import Draw
 from atena_tui.widgets.text import (
@@ -24,6 +25,7 @@ from atena_tui.widgets.text import (
     NOTED,
     QUIET,
     STRONG,
+    flowing,
     hanging,
     plain,
     side_by_side,
@@ -47,7 +49,7 @@ def row_page(table: Table, row: int, clock: Clock) -> tuple[str, Draw]:
             record[name] = str(clock.read(value, "microseconds"))
     number = record["number"] if table.is_network else row + 1
     if table.provenance.frame is None:
-        fields = [(name, value or "") for name, value in record.items()]
+        fields = [(name, value or "") for name, value in record.items() if value or name not in ATTRIBUTES]
         return f"Row {number}", partial(_fields, fields)
     from atena_parsers.captures.detail import layers  # scapy is slow to import
 
@@ -84,22 +86,12 @@ def _fields(fields: Fields, width: int) -> list[Text]:
     return lines
 
 
-def _flowing(fields: Fields, width: int) -> list[Text]:
-    """Fields side by side, as many to a line as fit."""
-    lines: list[Text] = []
-    for name, value in fields:
-        pair = Text.assemble((printable(name), QUIET), " ", printable(value))
-        if lines and lines[-1].cell_len + pair.cell_len + 3 <= width:
-            lines[-1] += Text.assemble("   ", pair)
-        else:
-            lines += hanging(Text("  "), pair, width, 6)
-    return lines
-
-
 def _packet(summary: Fields, sections: Sequence[tuple[str, Fields]], data: bytes, width: int) -> list[Text]:
     beside = width >= 2 * _HEX_WIDTH + 3
     room = (width - 3) // 2 if beside else width
-    layers = [line for name, fields in sections for line in (plain(name, KEY), *_flowing(fields, room))]
+    layers = []
+    for name, fields in sections:
+        layers += [plain(name, KEY), *(Text("  ") + line for line in flowing(fields, room - 2))]
     dump = [plain(counted(len(data), "byte"), KEY), *_hex_dump(data, room)]
     body = side_by_side([layers, dump], room) if beside else [*layers, Text(), *dump]
     return [*_fields(summary, width), Text(), *body]
@@ -123,6 +115,7 @@ def conversation_page(table: Table, row: int, clock: Clock) -> tuple[str, Draw]:
     opener = _end(records[0], "src")
     noun = "packet" if table.provenance.frame else "row"
     title = f"Stream {records[0]['stream']}"
+    timer = clock if table.kind("time") is Kind.TIME else None
     turns: list[tuple[bool, str, bytes]] = []
     if table.provenance.frame is not None:
         from atena_parsers.captures.detail import conversation
@@ -140,7 +133,7 @@ def conversation_page(table: Table, row: int, clock: Clock) -> tuple[str, Draw]:
             lines.append(plain(f"Only the first {CONVERSATION_BYTES >> 10} KiB are shown.", QUIET))
         count = counted(len(rows), noun) + f"; the first {CONVERSATION_ROWS:,}" * (len(rows) > len(records))
         lines += [Text(), plain(count, STRONG)]
-        return lines + [_row_line(record, _end(record, "src") == opener, clock) for record in records]
+        return lines + [_row_line(record, _end(record, "src") == opener, timer) for record in records]
 
     return title, draw
 
@@ -149,9 +142,9 @@ def _arrow(is_forward: bool) -> tuple[str, str]:
     return ("→ ", ACCENT) if is_forward else ("← ", NOTED)
 
 
-def _row_line(record: Record, is_forward: bool, clock: Clock) -> Text:
-    moment = clock.read(record["time"], "milliseconds") if record["time"] else None
-    when = f"{record['number']:>7} {moment.time} {moment.zone} " if moment else f"{record['number']:>7} "
+def _row_line(record: Record, is_forward: bool, clock: Clock | None) -> Text:
+    moment = clock.read(record["time"], "milliseconds") if clock and record["time"] else None
+    when = f"{record['number'] or '':>7} " + (f"{moment.time} {moment.zone} " if moment else "")
     return Text.assemble((when, QUIET), _arrow(is_forward), printable((record["info"] or "")[:500]))
 
 
@@ -169,19 +162,20 @@ def _turns(turns: Iterable[tuple[bool, str, bytes]], width: int) -> Iterator[Tex
             yield from (Text(f"  {piece}") for piece in pieces or [""])
 
 
-def input_page(
-    exploration: Exploration, view: View, clock: Clock, shows_name: bool, width: int
-) -> list[Text]:
+def input_page(desk: Desk, view: View, shows_name: bool, width: int) -> list[Text]:
+    exploration, clock, part = desk.exploration, desk.clock, desk.request.reading.part
     table, source = exploration.table, exploration.table.provenance
     facts = [("name", source.name)] * shows_name + [("format", source.format), ("rows", f"{len(table):,}")]
+    if source.left_out:
+        facts.append(("not read", f"{counted(source.left_out, 'row')}; read only {part}"))
     if view.overall is not None:
         facts.append(("time", clock.span(view.overall.first, view.overall.last)))
-    facts.append(("attributes", ", ".join(table.attributes)))
     lines = [line for text in source.warnings for line in hanging(plain("! ", BAD), plain(text, BAD), width)]
     lines += _fields(facts, width)
     if source.mapping:
-        lines += [Text(), plain("Attributes, and the columns that they were read from", KEY)]
+        lines += [Text(), plain("Read from these columns; --map ATTR=COLUMN changes one", KEY)]
         lines += _fields(source.mapping, width)
+    lines += [Text(), plain("Attributes", KEY), *wrapped(plain(", ".join(table.attributes)), width)]
     if exploration.exclusions:
         lines += [Text(), plain(f"{counted(view.hidden_rows, 'row')} hidden as known-good", KEY)]
         lines += _fields([(rule.attr, rule.term or "null") for rule in exploration.exclusions], width)

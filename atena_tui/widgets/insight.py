@@ -52,9 +52,9 @@ def _alternatives(step: Step, width: int) -> list[Text]:
     if step.by == ANALYST:
         return [plain("You took this step.", QUIET)]
     if not step.alternatives:
-        return [plain(f"Taken by {step.by}, and replayed.", QUIET)]
+        return [plain(f"Taken by the {step.by} agent, and replayed.", QUIET)]
     lines = [line for entry in proposals(step.alternatives, width) for line in entry]
-    return [plain(f"Top choices of {step.by}", STRONG), *lines]
+    return [plain("The agent's top choices", STRONG), *lines]
 
 
 def _votes(step: Step, width: int) -> list[Text]:

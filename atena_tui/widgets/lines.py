@@ -123,7 +123,9 @@ class Pane(Canvas, can_focus=True):
         if chosen := [place for place, (index, _) in enumerate(rows) if index == self.cursor]:
             self._top = min(max(self._top, chosen[-1] - height + 1), chosen[0])
         self._top = max(min(self._top, len(rows) - height), 0)
-        lines = [self._line(index, line, width) for index, line in rows[self._top : self._top + height]]
+        lines = [padded(Text.assemble(" ", line), width) for _, line in rows[self._top : self._top + height]]
+        if chosen and (self.has_focus or self.title is None) and (at := chosen[0] - self._top) < len(lines):
+            lines[at] = Text.assemble((lines[at].plain, "reverse"))
         if self.title is None:
             return lines
         more = "↑" * (self._top > 0) + "↓" * (self._top + height < len(rows))
@@ -131,12 +133,6 @@ class Pane(Canvas, can_focus=True):
             rule(self.title, plain(more and f"{more} more", QUIET), width, focused=self.has_focus),
             *lines,
         ]
-
-    def _line(self, index: int, line: Text, width: int) -> Text:
-        line = padded(Text.assemble(" ", line), width)
-        if index == self.cursor and (self.has_focus or self.title is None):
-            return Text.assemble((line.plain, "reverse"))
-        return line
 
     def on_click(self, event: events.Click) -> None:
         offset, rows = event.get_content_offset(self), self._made[1]

@@ -25,7 +25,7 @@ class Peek(Vertical):
 
     def show(self, subject: object, rows: Grid, marks: Mapping[int, str]) -> None:
         self.subject = subject
-        title = plain(rows.display.selection.description)
+        title = plain(rows.clock.reworded(rows.display.selection.description))
         note = plain(f"{counted(len(rows), 'row')}; Enter opens", QUIET)
         self._heading.show(lambda width: [rule(title, note, width)])
         self._table.show(rows, marks)

@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from atena_models.words.phrases import counted
-from atena_tui.clock import Clock, duration
+from atena_tui.clock import duration
 from atena_tui.desk.view import Branch, View, label, lineage
 from atena_tui.widgets.charts import columns
 from atena_tui.widgets.text import (
@@ -34,7 +34,7 @@ def _branch(branch: Branch, view: View, digits: int, width: int, credited: bool)
     stems = "".join("│ " if continues else "  " for continues in forks[:-1])
     twig, below = ("", "") if not forks else ("├ ", "│ ") if forks[-1] else ("└ ", "  ")
     number = f"{'▶' if is_current else ' '}{node.id:>{digits}} "
-    words = Text.assemble((label(node), KEY if is_current else ""))
+    words = Text.assemble((label(node, view.clock), KEY if is_current else ""))
     words.append(" (you)" * (branch.is_analysts and credited), QUIET).append(" ●" * branch.has_note, NOTED)
     size = Text.assemble((f"{len(node.display):,}", "" if is_current else QUIET))
     lead = Text.assemble((number, KEY if is_current else QUIET), (stems + twig, QUIET))
@@ -47,14 +47,18 @@ def _branch(branch: Branch, view: View, digits: int, width: int, credited: bool)
 
 def heading(view: View, width: int, *, focused: bool) -> list[Text]:
     """The path of operations as the pane's title, or under it where it is too long for that."""
-    path = Text.assemble((_STEP, QUIET)).join(plain(label(step), STRONG) for step in lineage(view.node))
+    path = Text.assemble((_STEP, QUIET)).join(
+        plain(label(step, view.clock), STRONG) for step in lineage(view.node)
+    )
     title = Text.assemble((f"{view.node.id} ", KEY), path)
     size = plain(_size(view), QUIET)
     if title.cell_len + size.cell_len + 7 <= width:
         return [rule(title, size, width, focused=focused)]
     lines = wrapped(path, width - 2)
     if len(lines) > 2:
-        lines = wrapped(Text.assemble((f"…{_STEP}", QUIET), (label(view.node), STRONG)), width - 2, 2)
+        lines = wrapped(
+            Text.assemble((f"…{_STEP}", QUIET), (label(view.node, view.clock), STRONG)), width - 2, 2
+        )
     top = rule(plain(f"Display {view.node.id}", KEY), size, width, focused=focused)
     return [top, *(Text.assemble(" ", line) for line in lines)]
 
@@ -68,15 +72,15 @@ def _size(view: View) -> str:
 
 
 def words(view: View, width: int) -> list[Text]:
-    lines = wrapped(plain(view.caption), width, 3)
+    lines = wrapped(plain(view.clock.reworded(view.caption)), width, 3)
     if view.note:
         lines += hanging(plain("● ", NOTED), plain(view.note, NOTED), width, 2)
     return lines
 
 
-def timeline(view: View, clock: Clock, width: int, height: int) -> list[Text]:
+def timeline(view: View, width: int, height: int) -> list[Text]:
     """The display's rows over time, above all rows on the same axis. Each is scaled to its own peak."""
-    own, overall = view.activity, view.overall
+    own, overall, clock = view.activity, view.overall, view.clock
     if overall is None or not overall.nanoseconds:
         return []
     start = clock.read(overall.first)

@@ -62,6 +62,18 @@ def hanging(lead: Text, body: Text, width: int, most: int | None = None) -> list
     return [Text.assemble(lead, first), *(Text.assemble(" " * lead.cell_len, line) for line in rest)]
 
 
+def flowing(fields: Iterable[tuple[str, str]], width: int, style: str = "") -> list[Text]:
+    """Named values side by side, as many to a line as fit."""
+    lines: list[Text] = []
+    for name, value in fields:
+        pair = Text.assemble(plain(name, QUIET), " ", plain(value, style))
+        if lines and lines[-1].cell_len + pair.cell_len + 3 <= width:
+            lines[-1] += Text.assemble("   ", pair)
+        else:
+            lines += wrapped(pair, width, 6)
+    return lines
+
+
 def spread(left: Text, right: Text, width: int) -> Text:
     """One line with `right` at its far end."""
     return Text.assemble(padded(left, max(width - right.cell_len - 1, 0)), " ", right)

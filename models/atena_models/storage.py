@@ -33,7 +33,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file that only its owner can read, and that takes `path`'s place once it is complete."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+        handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name[:50]}.")
         try:
             with os.fdopen(handle, "wb") as file:
                 yield file
@@ -58,9 +58,11 @@ def write_document(path: Path, kind: str, version: int, content: dict[str, Any])
 
 def read_document(path: Path, kind: str, newest_version: int) -> dict[str, Any]:
     try:
-        if path.stat().st_size > LARGEST_DOCUMENT_BYTES:
+        with path.open("rb") as file:
+            data = file.read(LARGEST_DOCUMENT_BYTES + 1)
+        if len(data) > LARGEST_DOCUMENT_BYTES:
             raise AtenaError(f"{path} is too large to be an {kind} file")
-        document = json.loads(path.read_bytes())
+        document = json.loads(data)
     except OSError as error:
         raise AtenaError(f"cannot read {path}: {error.strerror}") from None
     except (ValueError, RecursionError) as error:

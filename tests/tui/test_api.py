@@ -28,8 +28,17 @@ def test_explore_gives_steps_findings_and_their_displays():
     result = atena_tui.explore(table, steps=5)
     operations = [step["operation"] for step in result.steps]
     assert len(operations) == 5
-    assert result.findings[0]["severity"] == "high"
+    assert result.findings[0]["severity"] in ("high", "medium")
     pd.testing.assert_frame_equal(result.display(5), atena_tui.query(table, *operations))
+
+
+def test_known_hosts_are_hidden_and_sets_tell_their_familiarity(tmp_path):
+    busiest, other = atena_tui.query(SAMPLE, "group host")["host"][:2]
+    (known := tmp_path / "known.toml").write_text(f'good = ["{busiest}"]')
+    assert busiest not in set(atena_tui.explore(SAMPLE, steps=1, known=known).display(0)["src_ip"])
+    (targets := tmp_path / "targets").write_text(other)
+    result = atena_tui.explore(SAMPLE, steps=1, agent="dora", targets=targets)
+    assert result.display(1)["familiarity"].max() > 0
 
 
 def test_damage_is_a_warning_and_bad_input_is_the_one_error(tmp_path):

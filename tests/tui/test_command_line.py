@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import subprocess
 import sys
 
@@ -92,6 +93,16 @@ def test_commands_load_nothing_heavy_and_open_no_socket(arguments, also_unwanted
     assert "atena_tui" in used
     assert not used & {"torch", "snorkel", "gymnasium", "scapy", "textual", "pandas", *also_unwanted}
     assert not any(name.startswith("socket.") for name in used)
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("exp", "explore"), ("query x --form", "--format"), ("x.pcap --si", "--since"), ("--agent do", "dora")],
+)
+def test_the_shell_completes_commands_options_and_agents(typed, offered):
+    asked = {"_ATENA_TUI_COMPLETE": "complete_bash", "COMP_WORDS": f"atena-tui {typed}"}
+    done = run(env=os.environ | asked | {"COMP_CWORD": str(len(typed.split()))})
+    assert done.stdout.split() == [offered]
 
 
 def test_train_saves_an_agent_that_explore_can_use():

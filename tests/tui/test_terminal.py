@@ -1,89 +1,10 @@
 """The real program on a pseudo-terminal."""
 
-import os
-import select
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
-
-termios = pytest.importorskip("termios")
-
-LOG = "src_ip,dst_ip\n10.0.0.1,10.0.0.2\n10.0.0.3,10.0.0.2\n"
-LEAVE_ALTERNATE_SCREEN = b"\x1b[?1049l"
-# Opening a terminal in a new session makes it the controlling one, as a login does.
-LOGIN = "import os, sys; os.open(os.ttyname(1), os.O_RDWR); os.execv(sys.executable, sys.argv[1:])"
-
-
-class Terminal:
-    def __init__(self, *arguments, stdin=None, stderr=None):
-        self.master, self.slave = os.openpty()
-        termios.tcsetwinsize(self.slave, (24, 80))
-        self.modes, self.output = termios.tcgetattr(self.slave), b""
-        command = [
-            sys.executable,
-            "-c",
-            LOGIN,
-            sys.executable,
-            "-m",
-            "atena_tui",
-            *map(str, arguments),
-            "--agent",
-            "random",
-        ]
-        self.process = subprocess.Popen(
-            [*command, "--mode", "manual"],
-            stdin=stdin or self.slave,
-            stdout=self.slave,
-            stderr=stderr or self.slave,
-            start_new_session=True,
-        )
-
-    def read(self, seconds):
-        ready = select.select([self.master], [], [], seconds)[0]
-        data = os.read(self.master, 1 << 16) if ready else b""
-        self.output += data
-        return data
-
-    def expect(self, words, after_typing=""):
-        os.write(self.master, after_typing.encode())
-        deadline = time.monotonic() + 30
-        while words not in self.output:
-            assert time.monotonic() < deadline, self.output[-2000:]
-            self.read(0.1)
-
-    def end(self, after_typing=""):
-        """The exit status, having checked that the terminal is as it was."""
-        self.expect(LEAVE_ALTERNATE_SCREEN, after_typing)
-        status = self.process.wait(30)
-        self.read(0)
-        assert termios.tcgetattr(self.slave) == self.modes
-        assert b"Traceback" not in self.output
-        return status
-
-
-@pytest.fixture
-def terminal():
-    started = []
-
-    def start(*arguments, **streams):
-        started.append(Terminal(*arguments, **streams))
-        return started[-1]
-
-    yield start
-    for one in started:
-        one.process.kill()
-        one.process.wait()
-        os.close(one.slave)
-        os.close(one.master)
-
-
-@pytest.fixture
-def log(tmp_path):
-    (tmp_path / "log.csv").write_text(LOG)
-    return tmp_path / "log.csv"
 
 
 def test_a_missing_file_is_one_line_on_standard_error(terminal, tmp_path):

@@ -16,10 +16,11 @@ topic = Topic("Evidence")
 
 async def inspect_row(bench: "Workbench") -> None:
     table, grid = bench.desk.exploration.table, bench.view.grid
-    keys = [("n", "next"), ("p", "previous"), *[("c", "conversation")] * table.is_network]
     while True:
         row = bench.cursor_row()
         title, draw = await bench.work(partial(evidence.row_page, table, row, bench.desk.clock))
+        has_stream = table.is_network and grid.record_at_cursor()["stream"].value is not None
+        keys = [("n", "next"), ("p", "previous"), *[("c", "conversation")] * has_stream]
         key = await bench.visit(Page(title, draw, keys))
         if key is None:
             return
@@ -41,7 +42,5 @@ async def show_conversation(bench: "Workbench") -> None:
 
 @topic.command("i", "The input: warnings, columns, hidden rows")
 async def show_input(bench: "Workbench") -> None:
-    page = partial(
-        evidence.input_page, bench.desk.exploration, bench.view, bench.desk.clock, bench.shows_name
-    )
+    page = partial(evidence.input_page, bench.desk, bench.view, bench.shows_name)
     await bench.visit(Page("Input", page))

@@ -79,7 +79,8 @@ async def go_to_mark(bench: "Workbench") -> None:
         raise AtenaError("nothing is marked yet; m marks a row")
     names = await bench.work(lambda: [bench.desk.row_name(row) for row, _ in marks])
     choices = [Choice(name, text) for name, (_, text) in zip(names, marks, strict=True)]
-    choices += [Choice(f"display {n}: {label(exploration.session.nodes[n])}", t) for n, t in notes]
+    nodes, clock = exploration.session.nodes, bench.desk.clock
+    choices += [Choice(f"display {n}: {label(nodes[n], clock)}", text) for n, text in notes]
     if (index := await bench.choose("Marks and notes", choices)) is None:
         return
     if index < len(marks):

@@ -32,10 +32,9 @@ def _autosave(bench: "Workbench") -> Autosave:
 
 
 @topic.command("S", "Save the session to a file", needs_agent=True)
-async def save(bench: "Workbench") -> None:
-    autosave = _autosave(bench)
-
+def save(bench: "Workbench") -> None:
     def write(path: Path, _: bool) -> str:
+        autosave = _autosave(bench)
         replace(autosave.snapshot(bench.desk.exploration), inputs=autosave.inputs).save(path)
         return "L loads it, here or on another file."
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
@@ -38,5 +39,11 @@ class Reading:
 
     def read(self, files: Sequence[str], progress: "Progress | None" = None) -> "Table":
         from atena_parsers.reading import read_table
+        from atena_parsers.window import Window
 
-        return read_table(files, self.log_options, progress)
+        keep = None
+        if self.read_filter:
+            from atena_models.engine.display_filter.pieces import kept_by
+
+            keep = partial(kept_by, self.read_filter)
+        return read_table(files, self.log_options, progress, Window(self.since, self.until, keep))

@@ -142,6 +142,8 @@ class SavedSession:
         if any(row not in range(len(exploration.table)) for row in self.marks):
             raise AtenaError("the session marks a row that this input does not have")
         self.replay(exploration)
+        if any(display not in range(len(exploration.session.nodes)) for display in self.notes):
+            raise AtenaError("the session has a note on a display that its steps do not lead to")
         if self.current in range(len(exploration.session.nodes)):
             exploration.jump(exploration.session.nodes[self.current])
         exploration.marks.update(self.marks)

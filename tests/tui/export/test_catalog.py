@@ -7,7 +7,6 @@ import pytest
 
 from atena_models.exploration.saved import InputFile, SavedSession
 from atena_parsers.errors import AtenaError
-from atena_tui.cli import app
 from atena_tui.export.catalog import EXPORTS, WouldOverwriteError, find_export
 from atena_tui.request import Request
 from tests.parsers.captures.craft import read
@@ -60,15 +59,6 @@ def test_rows_are_exported_as_they_are_sorted(subject, tmp_path):
 def test_only_fitting_exports_are_offered():
     unfit = {export.key for export in EXPORTS if not export.suits(plain_table(a=[1]))}
     assert unfit == {"pcap", "pcapng", "wireshark", "indicators"}
-
-
-@pytest.fixture
-def run(capsys):
-    def command(*arguments):
-        app(list(map(str, arguments)), standalone_mode=False)
-        return capsys.readouterr()
-
-    return command
 
 
 def test_query_exports_by_format_or_suffix(run, capture, tmp_path):

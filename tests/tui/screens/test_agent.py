@@ -1,7 +1,8 @@
 import threading
 from typing import ClassVar
 
-from atena_models.agents.agent import Agent
+from atena_models.agents.agent import Agent, Proposal
+from atena_models.engine.syntax import parse
 from atena_tui.screens.assistant import Mode
 from atena_tui.screens.commands.command import Command, bindings
 from atena_tui.screens.workbench import Workbench
@@ -15,10 +16,10 @@ def taken(driver):
 async def test_the_story_needs_no_key():
     async with workbench(mode=Mode.FULL) as driver:
         assert taken(driver) == list(STORY)
-        assert f"HIGH {SCANNER} tried 60 ports" in driver.text
-        await driver.press("f")
-        assert "12:01:40 to 12:02:39 UTC" in driver.text and "0 of 60 accepted" in driver.text
-        await driver.press("enter")
+        for words in f"actor {SCANNER}", f"target {VICTIM}", "12:01:40 to 12:02:39 UTC", "0 of 60 accepted":
+            assert words in driver.text
+        assert driver.path == [f"filter src_ip == {SCANNER}"]
+        await driver.press("0", "f", "enter")
         assert driver.path == [f"filter src_ip == {SCANNER}"]
 
 
@@ -95,6 +96,21 @@ async def test_targets_come_from_marks_or_a_filter_and_are_counted():
         assert "60 targets" in driver.text
         await driver.press(":", f'"filter src_ip == {SCANNER}"', "enter", "r")
         assert "familiarity     +1.00 x0.75" in driver.text and "x0.25" in driver.text
+
+
+async def test_with_targets_and_no_finding_it_ends_on_the_targets():
+    class Content(Scripted):
+        def findings(self, session):
+            return []
+
+        def propose(self, situation, rng):
+            script = f"filter src_ip == {SCANNER}", "back", "group length"
+            yield Proposal(parse(script[len(situation.session.moves)]))
+
+    async with workbench(agent=scripted(Content), steps=3) as driver:
+        await driver.press("t", "3", f'"ip.src == {SCANNER}"', "enter", "space")
+        await driver.shows("done")
+        assert driver.path == [f"filter src_ip == {SCANNER}"]
 
 
 async def test_the_agent_can_be_changed():

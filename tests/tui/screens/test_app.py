@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+import re
 import threading
 from pathlib import Path
 
 import pytest
-from scapy.layers.inet import IP, TCP
+from scapy.layers.dns import DNS
+from scapy.layers.inet import IP, TCP, UDP
 from scapy.layers.l2 import Ether
 from scapy.utils import wrpcap
 
@@ -79,6 +81,43 @@ async def test_the_picker_opens_a_sample_and_takes_back_a_bad_file(tmp_path):
         await driver.press("j", "enter")
         await driver.shows("done")
         assert SAMPLES[1].path.name in driver.text and len(driver.bench.desk.exploration.steps) == 3
+
+
+async def test_the_default_agent_ends_on_who_whom_when_and_how_it_went():
+    (incident,) = json.loads(SAMPLES[0].path.with_suffix(".json").read_text())["incidents"]
+    async with driving(AtenaApp(Request((str(SAMPLES[0].path),)), Settings(pace=0))) as driver:
+        await driver.shows("agent done")
+        await driver.shows(f"actor {incident['actors'][0]}")
+        assert f"target {incident['targets'][0]}" in driver.text
+        assert re.search(r"\d\d:\d\d:\d\d to .* UTC", driver.text) and "accepted" in driver.text
+
+
+async def test_a_log_shows_its_mapping_and_works_with_dates_that_stay_text(tmp_path):
+    rows = [f"03/04/2024 10:00:0{n},10.0.0.1,10.0.0.2,5000,22,tcp" for n in range(5)]
+    (log := tmp_path / "log.csv").write_text("\n".join(["Date,Source,Destination,sport,dport,proto", *rows]))
+    async with driving(app(str(log))) as driver:
+        await opened(driver)
+        assert "src_ip ← Source" in driver.text and "--date-order mdy" in driver.text
+        await driver.press("enter", "c")
+        assert "Stream" in driver.text
+        await driver.press("q", "q", "/", '"frame.time_relative < 2"', "enter")
+        assert "use time" in driver.text
+
+
+async def test_an_input_that_changes_while_open_is_named_and_the_session_goes_on(tmp_path, monkeypatch):
+    monkeypatch.setattr("atena_parsers.captures.store._HELD_IN_MEMORY", 0)
+    ether = Ether(src="02:00:00:00:00:01", dst="02:00:00:00:00:02")
+    lookup = ether / IP(src=CLIENT, dst=SERVER) / UDP() / DNS()
+    wrpcap(str(path := tmp_path / "live.pcap"), [lookup])
+    path.write_bytes(path.read_bytes() + path.read_bytes()[24:] * 999)
+    async with driving(app(str(path))) as driver:
+        await opened(driver)
+        path.write_bytes(b"")
+        for key in "enter", "G":
+            await driver.press(key)
+            assert "has changed since it was opened" in " ".join(driver.text.split())
+        await driver.press(":", '"group protocol"', "enter")
+        assert driver.path == ["group protocol"]
 
 
 async def test_loading_shows_progress_and_can_be_cancelled(monkeypatch):

@@ -1,3 +1,4 @@
+from atena_tui.clock import Clock
 from tests.tables import packets_table, plain_table
 from tests.tui.driver import DESKTOP, SCANNER, VICTIM, workbench
 
@@ -162,7 +163,7 @@ async def test_sets_are_listed_with_their_familiarity_and_opened():
     async with workbench() as driver:
         await driver.press("F")
         assert "4 sets" in driver.text and "familiarity" not in driver.text
-        await driver.press("t", "3", '"dns"', "enter", "$", "]")
+        await driver.press("t", "3", '"dns"', "enter", "$", "h", "]")
         assert driver.bench.view.grid.column == "familiarity" and float(driver.bench.cursor_value()) == 1
         await driver.press("enter")
         assert f"src_ip == {VICTIM}" in driver.text and len(driver.bench.view.grid) == 60
@@ -170,6 +171,20 @@ async def test_sets_are_listed_with_their_familiarity_and_opened():
             await driver.press(key)
             assert driver.path[-1] == operation
             await driver.press("u")
+
+
+async def test_periods_are_told_in_the_chosen_zone_and_the_cursor_starts_on_the_targets():
+    async with workbench(clock=Clock.named("+09:00")) as driver:
+        await driver.press("t", "3", f'"ip.src == {SCANNER}"', "enter", ":", '"facet time"', "enter")
+        assert "time 2023-11-15 21:0" in driver.text and "T12:" not in driver.text
+        await driver.press("enter")
+        assert SCANNER in driver.text and "T12:" not in driver.text
+
+
+async def test_a_filter_completes_every_field_that_it_knows():
+    async with workbench() as driver:
+        await driver.press("/", '"dns && tcp.flags.re"', "tab")
+        assert driver.bench.prompt.text == "dns && tcp.flags.reset "
 
 
 async def test_y_copies_the_value():

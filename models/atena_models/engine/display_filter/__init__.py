@@ -92,5 +92,5 @@ def _in_any_header(field: Field, table: Table, test: Test, depth: int) -> Condit
         added = np.setdiff1d(added[~meets(table, field(table, opposite), added)], dropped)
     added, dropped = added[~meets(table, own, added)], dropped[meets(table, own, dropped)]
     if len(dropped):
-        own = all_of(own, Not(Frames.of(dropped, f"another header fails {test.text}")))
-    return any_of(own, Frames.of(added, f"another header has {test.text}")) if len(added) else own
+        own = all_of(own, Not(Frames.of(table, dropped, f"another header fails {test.text}")))
+    return any_of(own, Frames.of(table, added, f"another header has {test.text}")) if len(added) else own

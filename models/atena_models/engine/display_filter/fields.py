@@ -18,7 +18,7 @@ from atena_models.engine.display_filter.wire import ETHERNET, capture_of, wire_o
 from atena_models.engine.operations import Filter
 from atena_parsers import events
 from atena_parsers.captures.protocols import CODES
-from atena_parsers.column import NULL
+from atena_parsers.column import NULL, Kind
 from atena_parsers.table import Table
 
 Field = Callable[[Table, Test], Condition]
@@ -82,13 +82,16 @@ def _command(protocol: str, table: Table, test: Test) -> Condition:
 
 
 def _frame_number(table: Table, test: Test) -> Condition:
-    if test.relation == "in" and capture_of(table):
-        return Frames.of(np.flatnonzero(holds(test, np.arange(1, len(table) + 1))), test.text)
+    if test.relation == "in" and (capture := capture_of(table)):
+        numbers = capture.numbers(np.arange(len(table)))
+        return Frames.of(table, np.flatnonzero(holds(test, numbers)), test.text)
     return Attribute("number", literals.whole_number)(table, test)
 
 
 def _since_start(table: Table, test: Test) -> Condition:
     time = table.column("time")
+    if table.provenance.left_out or time.kind is not Kind.TIME:
+        raise test.field.error("the time of the input's first row is not known here; use time")
     stamped = time.codes[time.codes != NULL]
     start = Decimal(int(time.dictionary.numbers[stamped[0]]) if len(stamped) else 0).scaleb(-9)
 
@@ -107,6 +110,8 @@ def _stream(transport: str, table: Table, test: Test) -> Condition:
         if transport != events.TCP or "stream" not in dict(table.provenance.mapping):
             raise test.field.error("this log does not have Wireshark's stream numbers; use stream")
         return Attribute("stream", literals.whole_number, scopes.transport(transport))(table, test)
+    if table.provenance.left_out:
+        raise test.field.error("Wireshark also numbers the streams that were not read; use stream")
     for nested in wire_of(table).nested:
         if not nested.is_quoted and meets(nested.table, Filter("transport", "==", transport)).any():
             raise test.field.error("Wireshark also numbers the tunnels of this capture; use stream")

@@ -7,6 +7,7 @@ import numpy as np
 
 from atena_models.engine.conditions import AllOf, AnyOf, Condition, Not, passes
 from atena_models.engine.display_filter.comparisons import Listed
+from atena_models.engine.display_filter.wire import capture_of
 from atena_parsers.column import Mask, Rows
 from atena_parsers.table import Table
 
@@ -18,8 +19,9 @@ class Frames(Listed):
     rows: Rows = field(default_factory=lambda: np.arange(0), compare=False, repr=False)
 
     @classmethod
-    def of(cls, rows: Rows, label: str) -> Self:
-        return cls("number", "in", ",".join(map(str, (rows + 1).tolist())), label, rows)
+    def of(cls, table: Table, rows: Rows, label: str) -> Self:
+        numbers = capture.numbers(rows) if (capture := capture_of(table)) else rows + 1
+        return cls("number", "in", ",".join(map(str, numbers.tolist())), label, rows)
 
 
 def meets(table: Table, condition: Condition, rows: Rows | None = None) -> Mask:

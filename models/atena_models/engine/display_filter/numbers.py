@@ -110,7 +110,7 @@ class Number:
         by_event = all_of(any_of(*parts), self.scope(table))
         if not len(others):
             return by_event
-        return any_of(*[by_event] * bool(chosen), Frames.of(others, test.text))
+        return any_of(*[by_event] * bool(chosen), Frames.of(table, others, test.text))
 
     def _always(self, event: str | None, test: Test) -> bool:
         answers = holds(test, np.fromiter(self.possible(event), np.int64))

@@ -1,0 +1,125 @@
+"""Full disks, missing homes, closed pipes and signals: a clear message, and nothing stored is lost."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from atena_models.exploration.saved import SavedSession
+from atena_models.storage import write_atomically
+from atena_samples import SAMPLES
+from atena_tui.desk.autosave import earlier_sessions, sessions_folder
+from tests.tui.test_command_line import run
+
+SAMPLE = SAMPLES[0].path
+MAIN = "\nfrom atena_tui.cli import main; main()"
+# Past this size a write fails, as it does on a full disk.
+SMALL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({0}, {0}))" + MAIN
+# The signal arrives when the nth file has been written, but has not yet taken the old one's place.
+STRUCK = (
+    """
+import itertools, os, time
+writes = itertools.count(1)
+os.fsync = lambda _: next(writes) == {1} and (os.kill(os.getpid(), {0}), time.sleep(0.2))
+"""
+    + MAIN
+)
+
+
+@pytest.fixture
+def earlier(tmp_path):
+    (tmp_path / "out").mkdir()
+    (path := tmp_path / "out" / "earlier").write_text("yesterday's work")
+    return path
+
+
+@pytest.mark.parametrize(("command", "form"), [("query", "csv"), ("query", "sqlite"), ("report", "html")])
+def test_a_full_disk_leaves_the_earlier_export(earlier, command, form):
+    small = "-c", SMALL_DISK.format(1000)
+    done = run(command, SAMPLE, "--format", form, "-o", earlier, "--force", program=small)
+    assert (done.returncode, done.stderr) == (1, f"atena-tui: cannot write {earlier}: File too large\n")
+    assert [path.read_text() for path in earlier.parent.iterdir()] == ["yesterday's work"]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize("options", [["-e", "group protocol"], ["--format", "pcap"]])
+def test_a_full_disk_behind_standard_output_is_one_line(options):
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "atena_tui", "query", SAMPLE, *options]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert (done.returncode, done.stderr) == (1, "atena-tui: No space left on device\n")
+
+
+@pytest.mark.parametrize("arguments", [["explore"], ["report"], ["query", "--format", "pcap"]])
+def test_a_closed_pipe_ends_any_command_quietly(arguments):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "atena_tui", *arguments, SAMPLE]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (-signal.SIGPIPE, b"")
+
+
+@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGKILL])
+def test_a_signal_during_an_export_leaves_the_earlier_one(earlier, number):
+    struck = "-c", STRUCK.format(int(number), 1)
+    done = run("query", SAMPLE, "--format", "csv", "-o", earlier, "--force", program=struck)
+    assert done.returncode in (-number, 128 + number) and "Traceback" not in done.stderr
+    assert earlier.read_text() == "yesterday's work"
+    assert number == signal.SIGKILL or list(earlier.parent.iterdir()) == [earlier]
+
+
+def test_the_longest_name_that_a_file_can_have_is_written(tmp_path):
+    write_atomically(path := tmp_path / ("n" * 255), b"kept")
+    assert path.read_bytes() == b"kept"
+
+
+def test_a_home_that_cannot_be_written_stops_no_command(terminal, log, monkeypatch):
+    for name in "HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME":
+        monkeypatch.setenv(name, str(log))  # not even root can make a folder inside a file
+    done = run("report", SAMPLE, "--steps", 1)
+    assert (done.returncode, done.stderr) == (0, "")
+    session = terminal(log)
+    session.expect(b"10.0.0.3")
+    session.expect(b"this session is not saved", "b")
+    session.expect(b"Wrote", f"S\x15{log.parent}/kept.json\r")
+    assert session.end("q") == 0
+    assert len(SavedSession.load(log.parent / "kept.json").steps) == 1
+
+
+def marked(session):
+    session.expect(b"10.0.0.3")
+    session.expect(b"A note?", "m")
+    session.until(earlier_sessions)
+    return session
+
+
+def test_a_full_disk_keeps_the_last_saved_session_and_says_so(terminal, log):
+    session = marked(terminal(log, program=("-c", SMALL_DISK.format(1000))))
+    session.expect(b"this session is not saved", "long " * 150 + "\r")
+    assert session.end("q") == 0
+    assert b"atena-tui: this session is not saved" in session.output
+    assert [found.session.marks for found in earlier_sessions()] == [{0: ""}]
+
+
+@pytest.mark.parametrize(("number", "note"), [(signal.SIGHUP, "mine"), (signal.SIGKILL, "")])
+def test_a_signal_during_an_autosave_loses_nothing_saved(terminal, log, number, note):
+    session = marked(terminal(log, program=("-c", STRUCK.format(int(number), 2))))
+    session.expect(b"", "mine\r")
+    session.until(lambda: session.process.poll() == -number)
+    assert [found.session.marks for found in earlier_sessions()] == [{0: note}]
+    for draft in sessions_folder().glob(".*"):
+        os.utime(draft, (0, 0))
+    terminal("--resume").expect(b"Resumed: 1 mark")
+    session.until(lambda: not list(sessions_folder().glob(".*")))
+
+
+def test_a_dropped_connection_ends_the_program_with_its_session_saved(terminal, log):
+    session = marked(terminal(log))
+    session.expect("● mine".encode(), "mine\r")
+    session.hang_up()
+    assert session.process.wait(30) == -signal.SIGHUP
+    assert [found.session.marks for found in earlier_sessions()] == [{0: "mine"}]
