@@ -9,6 +9,7 @@ from atena_models.scenarios.truth import UNKNOWN
 from atena_tui.drills.kinds import NONE, OUTCOME_TITLES, TITLES
 
 TimeStyle = Literal["zoned", "zoneless", "relative"]
+ROLES = ("attackers", "victims")
 LABELS = {
     "kind": "Kind",
     "attackers": "Attacker",
@@ -32,7 +33,7 @@ class Answer:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        lists = {name: tuple(map(str, stored[name])) for name in ("attackers", "victims", "events")}
+        lists = {name: tuple(map(str, stored[name])) for name in (*ROLES, "events")}
         return cls(**{**stored, **lists})
 
 
@@ -73,7 +74,7 @@ class Key:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        lists: dict[str, Any] = {role: tuple(map(tuple, stored[role])) for role in ("attackers", "victims")}
+        lists: dict[str, Any] = {role: tuple(map(tuple, stored[role])) for role in ROLES}
         lists |= {"kinds": tuple(stored["kinds"]), "events": tuple(map(Event._make, stored["events"]))}
         return cls(**{**stored, **lists})
 

@@ -4,7 +4,7 @@ import random
 import secrets
 from dataclasses import dataclass
 
-from atena_models.scenarios import CATALOGUE, KINDS, generate
+from atena_models.scenarios import CATALOGUE, KINDS, Scenario, generate
 from atena_parsers.errors import AtenaError
 from atena_tui.drills.answers import Key
 from atena_tui.drills.kinds import NONE, OTHER, kind_named
@@ -12,6 +12,7 @@ from atena_tui.drills.material import Material
 from atena_tui.drills.recipe import FEWEST_PACKETS, MOST_PACKETS, Recipe
 
 USUAL_CLEAN_CHANCE = 0.1
+_MOST_DRAWS, _PAGE_ROWS = 5, 20
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,28 @@ def generated(recipe: Recipe, count: int = 1) -> list[Material]:
     if dice.random() < (usual if recipe.clean_chance is None else recipe.clean_chance):
         kinds[dice.randrange(count)] = NONE
     materials = []
-    for kind in kinds:
-        scenario = generate(
-            dice.getrandbits(48), kinds=[kind] * (kind != NONE), packets=packets, share=level.share, tidy=True
-        )
-        key = Key.of(next(iter(scenario.incidents), None), f"Generated: {difficulty}, seed {seed}.")
+    for number, kind in enumerate(kinds, 1):
+        scenario = _hiding(kind, packets, level, dice)
+        # In an earlier debrief, the seed would give the later round away.
+        story = f"Generated: {difficulty}" + f", seed {seed}" * (number == count)
+        key = Key.of(next(iter(scenario.incidents), None), f"{story}.")
         materials.append(Material((scenario.pcap,), key, is_generated=True))
     return materials
+
+
+def _hiding(kind: str, packets: int, level: Level, dice: random.Random) -> Scenario:
+    for _ in range(_MOST_DRAWS):
+        kinds = [kind] * (kind != NONE)
+        scenario = generate(dice.getrandbits(48), kinds=kinds, packets=packets, share=level.share, tidy=True)
+        if not _ends_alone(scenario):
+            break
+    return scenario
+
+
+def _ends_alone(scenario: Scenario) -> bool:
+    """An incident that outlasts the everyday traffic fills the table's last page."""
+    tails = (incident.rows[-_PAGE_ROWS:] for incident in scenario.incidents)
+    return any(t[-1] - t[0] < _PAGE_ROWS and t[-1] + 1 == len(scenario.table()) for t in tails)
 
 
 def _comparable(first: str, pool: list[str], least_packets: float) -> list[str]:

@@ -116,10 +116,10 @@ def _section(comparison: Comparison) -> list[Block]:
     if (effect := comparison.effect) is not None:
         people = str(sum(comparison.group_sizes))
         interval = _interval(effect, "+", -measure.most, measure.most)
-        rows.append(["assisted - manual", people, f"{effect.value:+.1f}", interval])
+        rows.append(["difference", people, f"{effect.value:+.1f}", interval])
     return [
         Heading(2, f"{measure.title}, in {measure.unit}"),
-        Paragraph(f"Method: {comparison.method}.", "aside"),
+        Paragraph(f"Assisted minus manual; {comparison.method}.", "aside"),
         Grid(("mode", "n", "mean", "95% interval"), rows, (False, True, True, False)),
         Code(_chart(comparison, means)),
     ]

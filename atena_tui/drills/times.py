@@ -25,7 +25,7 @@ def clock_text(seconds: float) -> str:
 def time_text(seconds: float, style: TimeStyle, clock: Clock, *, dated: bool = False) -> str:
     """As the workbench shows it, to the millisecond."""
     if style == "relative":
-        return f"{seconds:.3f} s"
+        return f"{seconds:.6f}"[:-3] + " s"
     moment = datetime.fromtimestamp(seconds, UTC)
     if style == "zoned":
         moment = moment.astimezone(clock.zone)

@@ -21,7 +21,7 @@ _TASK = (
 )
 _KEYS = {
     "w": "Write your answer, and hand it in",
-    "T": "Take the host or time under the cursor into the answer",
+    "T": "Take the hosts or the time under the cursor into the answer",
     "?": "Every key of the workbench",
     "q": "Stop the clock and leave; the same command resumes",
 }

@@ -6,19 +6,18 @@ from functools import partial
 from typing import Any
 
 from atena_models.scenarios import CATALOGUE
-from atena_parsers.column import Kind
 from atena_parsers.errors import AtenaError
 from atena_tui.desk.paths import Completion
 from atena_tui.drills import kinds
-from atena_tui.drills.answers import LABELS, Answer, worded
-from atena_tui.drills.hosts import FORGED, is_mac, spelled
+from atena_tui.drills.answers import LABELS, ROLES, Answer, worded
+from atena_tui.drills.hosts import FORGED
 from atena_tui.drills.sitting import Sitting
+from atena_tui.screens.drill.taking import offers
 from atena_tui.screens.reading import Choice
 from atena_tui.screens.workbench import Workbench
 from atena_tui.widgets.prompt import Question
 
 _FIELDS = tuple(LABELS)
-_ROLES, _TIMES = ("attackers", "victims"), ("start", "end")
 _HOSTS_NAMED, _COMPLETIONS = 3, 50
 
 
@@ -33,8 +32,8 @@ class Form:
     def _set(self, name: str, value: Any) -> None:
         self._sitting.answer = replace(self._answer, **{name: value})
 
-    def _worded(self, name: str) -> str:
-        return worded(self._answer, self._sitting.times.text, _HOSTS_NAMED)[name]
+    def _worded(self, name: str, answer: Answer | None = None) -> str:
+        return worded(answer or self._answer, self._sitting.times.text, _HOSTS_NAMED)[name]
 
     def _hint(self, name: str) -> str:
         attacker, victims = kinds.roles(self._answer.kind)
@@ -84,14 +83,14 @@ class Form:
         sitting, given = self._sitting, getattr(self._answer, name)
 
         async def answered(text: str) -> None:
-            if name in _ROLES:
+            if name in ROLES:
                 self._set(name, await self._bench.work(partial(sitting.hosts.read, text)))
             else:
                 self._set(name, await self._bench.work(partial(sitting.times.read, text)) if text else None)
             self._bench.in_turn(partial(self.show, _FIELDS.index(name) + 1))
 
-        complete = self._complete_host if name in _ROLES else None
-        typed = ", ".join(given) if name in _ROLES else "" if given is None else sitting.times.text(given)
+        complete = self._complete_host if name in ROLES else None
+        typed = ", ".join(given) if name in ROLES else "" if given is None else sitting.times.text(given)
         title = f"{LABELS[name]}: {self._hint(name)}"
         self._bench.ask(Question(title, ">", answered, complete, may_be_empty=True), typed)
 
@@ -148,30 +147,16 @@ class Form:
         return None if index is None else list(choices)[index]
 
     async def take_from_table(self) -> None:
-        offers = await self._bench.work(self._offers)
-        if not offers:
+        found = await self._bench.work(partial(offers, self._bench, self._sitting))
+        if not found:
             raise AtenaError("there is no host or time here; move to one, or open the group with Enter")
-        text = self._sitting.times.text
-        choices = [Choice(f"{LABELS[n]:<10}{text(value) if n in _TIMES else value}") for n, value in offers]
+        choices = [
+            Choice(f"{LABELS[name]:<10}{self._worded(name, replace(Answer(), **{name: value}))}")
+            for name, value in found
+        ]
         if (index := await self._bench.choose("Take into your answer", choices)) is not None:
-            name, value = offers[index]
-            hosts = name in _ROLES and tuple(dict.fromkeys([*getattr(self._answer, name), value]))
-            self._set(name, hosts or value)
+            name, value = found[index]
+            if name in ROLES:
+                value = tuple(dict.fromkeys([*getattr(self._answer, name), *value]))
+            self._set(name, value)
             self._bench.say(f"{LABELS[name]}: {self._worded(name)}. w shows the whole answer.")
-
-    def _offers(self) -> list[tuple[str, Any]]:
-        """The cell under the cursor if it holds a host or a time; else those of its line."""
-        grid = self._bench.view.grid
-        cells = {name: cell.value for name, cell in grid.record_at_cursor().items() if cell.value}
-        hosts = {n: spelled(v) for n, v in cells.items() if grid.kinds[n] is Kind.ADDRESS or is_mac(v)}
-        if grid.column in hosts:
-            named = [hosts[grid.column]]
-        else:
-            named = [host for host in hosts.values() if not is_mac(host)] or list(hosts.values())
-        offers: list[tuple[str, Any]] = [(role, host) for role in _ROLES for host in dict.fromkeys(named)]
-        times, seconds = self._sitting.times, None
-        if grid.kinds.get(grid.column or "") is Kind.TIME and grid.column in cells:
-            seconds = times.read(cells[grid.column])
-        elif grid.lists_rows:
-            seconds = times.of_row(grid.source_row(grid.row))
-        return offers + [(name, seconds) for name in _TIMES if seconds is not None]

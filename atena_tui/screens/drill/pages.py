@@ -11,7 +11,7 @@ from rich.text import Text
 from atena_models.words.phrases import counted
 from atena_tui.clock import Clock
 from atena_tui.desk.view import View
-from atena_tui.drills.answers import LABELS, Key, worded
+from atena_tui.drills.answers import LABELS, ROLES, Key, worded
 from atena_tui.drills.kinds import EVENTS, NONE, TITLES
 from atena_tui.drills.records import Attempt
 from atena_tui.drills.scoring import tolerance, worth
@@ -41,7 +41,7 @@ def answer(attempt: Attempt, key: Key, clock: Clock, width: int) -> list[Text]:
     width = min(width, _WIDEST)
     is_long = (key.end or 0) - (key.start or key.end or 0) > 86_400
     text = partial(time_text, style=key.time_style, clock=clock, dated=is_long)
-    parties = {role: tuple(map(" = ".join, getattr(key, role))) for role in ("attackers", "victims")}
+    parties = {role: tuple(map(" = ".join, getattr(key, role))) for role in ROLES}
     true = worded(
         replace(key.answer, attackers=parties["attackers"], victims=parties["victims"]), text, _MOST_HOSTS
     )

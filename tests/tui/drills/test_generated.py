@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from atena_models.engine.sheet import Sheet
-from atena_models.scenarios import KINDS, generate
+from atena_models.scenarios import KINDS, Scenario, generate
 from atena_parsers.errors import AtenaError
 from atena_tui.clock import Clock
 from atena_tui.drills.answers import Answer, Key
@@ -164,6 +164,7 @@ def test_a_seed_gives_the_same_pair_of_two_kinds_and_one_size():
     recipe = Recipe(("Port scan", "syn-flood"), packets=8000, seed=3)
     pair = generated(recipe, 2)
     assert pair == generated(recipe, 2)
+    assert ["seed 3" in material.key.story for material in pair] == [False, True]
     assert {material.key.kinds for material in pair} == {("port_scan",), ("syn_flood",)}
 
 
@@ -178,6 +179,14 @@ def test_practice_is_sometimes_clean_and_a_pair_only_on_request(monkeypatch):
         return {sum(material.key.kinds == ("none",) for material in drill) for drill in drills}
 
     assert (clean(1), clean(2), clean(2, clean_chance=1)) == ({0, 1}, {0}, {1})
+
+
+def test_the_last_page_does_not_give_the_incident_away():
+    for seed in range(8, 13):
+        (material,) = generated(Recipe(("exploit",), packets=8000, seed=seed))
+        table = Scenario(material.data[0], ()).table()
+        last_page = np.arange(len(table))[-20:]
+        assert not np.isin(last_page, rows_after(table, naming(material.key.victims[0][0]))).all()
 
 
 def test_an_unknown_kind_is_refused_with_the_choices():

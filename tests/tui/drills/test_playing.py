@@ -67,9 +67,9 @@ async def test_a_whole_drill_in_each_mode(drill, monkeypatch):
         await user.until(lambda: user.bench.assistant.findings and not user.bench.assistant.is_playing)
         await user.press("f")
         assert "tried 60 ports" in user.text
-        await user.press("escape", "o")
+        await user.press("T", "1", "escape", "o")
         assert "one session" in user.text
-        await user.press("w", "1", "1", "3", "2", f'"{SCANNER}"', "enter")
+        await user.press("w", "1", "1", "3")
         await user.hand_in()
         await user.press("3", "n")
         assert "Step 2 of" in user.text
@@ -97,6 +97,17 @@ async def test_a_slip_is_put_right_and_leaving_keeps_the_answer(drill, monkeypat
     assert "the same command goes on" in capsys.readouterr().err
     attempt = drill.next_attempt("user0")
     assert (attempt.scenario, attempt.answer.start, attempt.seconds > 0) == (1, TRUE.start, True)
+
+
+async def test_a_column_of_groups_is_taken_at_once(drill, monkeypatch):
+    app = app_for(drill, monkeypatch)
+    async with app.run_test(size=(80, 24)) as pilot:
+        await (user := Trainee(pilot)).begin()
+        await user.press(":", '"group protocol"', "enter", "T")
+        assert "no host or time here" in user.text
+        await user.press("0", ":", '"filter length < 100"', "enter", ":", '"group dst_ip"', "enter", "T", "3")
+    app.finish()
+    assert set(drill.attempts()[0].answer.victims) == {VICTIM, "192.168.100.53"}
 
 
 async def test_at_the_limit_the_answer_is_handed_in_as_it_stands(tmp_path, monkeypatch):
