@@ -123,8 +123,9 @@ def _open(path: str | Path, progress: Progress) -> Input:
         opened = _owning(printable(str(path)), Path(path).open("rb"))  # noqa: SIM115
         if not opened.file.seekable():
             opened = _spool(opened.name, _blocks(opened.file.read), MAX_SPOOLED_BYTES, progress)
+    limit = min(MAX_SPOOLED_BYTES, max(EXPANSION_FLOOR, MAX_EXPANSION * opened.size))
     for _ in range(_MAX_NESTING):
-        opened = _unpacked(opened, progress)
+        opened = _unpacked(opened, limit, progress)
     return opened
 
 
@@ -144,7 +145,7 @@ def _arrow_reader(file: BinaryIO, codec: str) -> Callable[[int], Any]:
     return lambda size: stream.read(min(size, 4096))
 
 
-def _unpacked(packed: Input, progress: Progress) -> Input:
+def _unpacked(packed: Input, limit: int, progress: Progress) -> Input:
     head = packed.head(10)
     reader = next((make for magic, make in _DECOMPRESSORS.items() if re.match(magic, head)), None)
     if reader is None:
@@ -157,7 +158,6 @@ def _unpacked(packed: Input, progress: Progress) -> Input:
         except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
             warnings.append(f"{packed.name}: the compressed data is cut off or damaged ({error})")
 
-    limit = min(MAX_SPOOLED_BYTES, max(EXPANSION_FLOOR, MAX_EXPANSION * packed.size))
     opened = _spool(packed.name, until_damage(), limit, progress, warnings)
     if warnings and not opened.size:
         raise AtenaError(warnings[-1])
@@ -168,16 +168,30 @@ def _spool(
     name: str, blocks: Iterator[bytes], limit: int, progress: Progress, warnings: Sequence[str] = ()
 ) -> Input:
     """Copy to a temporary file that has no name, so that nothing is left behind."""
+    size = 0
     with ExitStack() as on_failure:
-        spool = on_failure.enter_context(tempfile.TemporaryFile())
+        with _spool_errors(name):
+            spool = on_failure.enter_context(tempfile.TemporaryFile(buffering=0))
         for count, block in enumerate(blocks):
-            if spool.tell() + len(block) > limit:
+            if (size := size + len(block)) > limit:
                 raise AtenaError(
                     f"{name} passes the limit of {limit >> 20:,} MiB unpacked; save it as a plain file"
                 )
-            spool.write(block)
+            with _spool_errors(name):
+                while block := block[spool.write(block) :]:  # a disk that fills up takes only a part
+                    pass
             if count % 256 == 0:
                 progress(0.0)  # the size is unknown, but the caller may want to cancel
         spool.seek(0)
         on_failure.pop_all()
-    return _owning(name, spool, warnings)
+    return _owning(name, io.BufferedReader(spool), warnings)
+
+
+@contextmanager
+def _spool_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise AtenaError(
+            f"cannot keep a temporary copy of {name}: {error.strerror}; set TMPDIR to a folder with room"
+        ) from error

@@ -86,3 +86,16 @@ def test_nothing_to_read_is_one_clear_line(tmp_path, name, cause):
     (tmp_path / "folder").mkdir()
     with pytest.raises(AtenaError, match=cause):
         open_inputs([tmp_path / name])
+
+
+def test_an_archive_in_an_archive_has_the_limit_of_the_outer(opened, monkeypatch):
+    monkeypatch.setattr(inputs, "EXPANSION_FLOOR", 1 << 20)
+    with pytest.raises(AtenaError, match="limit of 1 MiB"):
+        opened(bz2.compress(gzip.compress(b"ab" * 500) * 2100))
+
+
+@pytest.mark.skipif(not os.access("/dev/full", os.W_OK), reason="needs /dev/full")
+def test_a_full_disk_names_the_way_out(opened, monkeypatch):
+    monkeypatch.setattr(inputs.tempfile, "TemporaryFile", lambda **_: io.FileIO("/dev/full", "r+"))
+    with pytest.raises(AtenaError, match="No space left on device; set TMPDIR"):
+        opened(gzip.compress(DATA))

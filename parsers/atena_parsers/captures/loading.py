@@ -52,7 +52,7 @@ class Loader:
         sieve, room = self._sieve, Room(self._store.name)
         collector = Collector(Excerpt(0) if sieve else Packets(0))
         for batch in self._batches():
-            collector.add(sieve.kept(batch) if sieve else batch, self._share)
+            collector.add(sieve.kept(batch) if sieve else batch)
             room.check(collector.count * _WORKING_BYTES, self._share)
         self._buffers.clear()
         packets = collector.finish()
@@ -119,9 +119,8 @@ class Loader:
         """Buffers are used in turn, since fresh memory costs more than the reading does."""
         turn = next(self._turns) % len(self._buffers)
         if len(self._buffers[turn]) < size + PADDING:
-            self._buffers[turn] = np.empty(
-                max(size, min(self._store.size, _LARGEST_CHUNK)) + PADDING, np.uint8
-            )
+            # Not numpy's memory: it asks for huge pages, which a virtual machine is slow to hand out.
+            self._buffers[turn] = np.frombuffer(bytearray(size + size // 8 + PADDING), np.uint8)
         return self._buffers[turn][: size + PADDING]
 
     def _merge_by_time(self, packets: Packets) -> None:

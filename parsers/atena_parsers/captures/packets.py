@@ -14,8 +14,6 @@ MAC_PRESENT = 1 << 48  # tells an all-zero address from none
 FLAGS_PRESENT = 1 << 8  # tells a null scan from a header that was cut off
 # In the `gist` of a packet that ends at IP: the low byte is the protocol carried, the offset is at bit 16.
 LATER_FRAGMENT = 1 << 31
-_SPARE = 1.2
-_MOST_FORESEEN = 2_000_000  # packets; beyond, room only doubles
 
 
 class Book:
@@ -125,15 +123,16 @@ class Excerpt(Packets):
 
 
 class Collector:
-    """Joins batches of packets."""
+    """Joins batches of packets. Byte arrays grow in place, so the whole is never held twice."""
 
     def __init__(self, empty: Packets) -> None:
         self._packets = empty
+        self._bytes = {field: bytearray() for field in empty.fields()}
         self.count = 0
 
-    def add(self, batch: Packets, share: float = 1.0) -> None:
-        """`share` is how much of the input has been read, by which room is made for the rest."""
+    def add(self, batch: Packets) -> None:
         whole = self._packets
+        self.count += len(batch)
         if batch.ipv6.size:
             for numbers, rows in batch.ipv6_fields():
                 numbers[rows] += np.uint32(whole.ipv6.size)
@@ -141,28 +140,15 @@ class Collector:
         for book, addition in (whole.ipv6, batch.ipv6), (whole.names, batch.names):
             book.pages += addition.pages
             book.size += addition.size
-        start, self.count = self.count, self.count + len(batch)
-        if self.count > len(whole):
-            expected = int(self.count * _SPARE / max(share, 1e-9))
-            self._grow(start, min(expected, max(2 * self.count, _MOST_FORESEEN)))
-        for field, values in whole.fields().items():
-            values[start : self.count] = getattr(batch, field)
+        for field, data in self._bytes.items():
+            data += getattr(batch, field).data
 
     def finish(self) -> Packets:
         whole = self._packets
-        for field, values in whole.fields().items():
-            setattr(whole, field, values[: self.count])
+        for field, data in self._bytes.items():
+            setattr(whole, field, np.frombuffer(data, getattr(whole, field).dtype))
         if whole.ipv6.size:
             renumbered = whole.ipv6.deduplicate()
             for numbers, rows in whole.ipv6_fields():
                 numbers[rows] = renumbered[numbers[rows]]
         return whole
-
-    def _grow(self, filled: int, size: int) -> None:
-        """One block holds all fields: it gets huge pages, and what is never filled costs no memory."""
-        fields, size = self._packets.fields(), size + -size % 8
-        block = np.empty(size * sum(values.itemsize for values in fields.values()), np.uint8)
-        for field, values in fields.items():
-            own, block = np.split(block, [size * values.itemsize])
-            setattr(self._packets, field, own.view(values.dtype))
-            getattr(self._packets, field)[:filled] = values[:filled]

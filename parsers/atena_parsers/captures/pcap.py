@@ -6,6 +6,7 @@ from itertools import repeat
 import numpy as np
 
 from atena_parsers.captures.cursor import Bytes, Numbers, gather
+from atena_parsers.captures.lanes import Lanes
 from atena_parsers.captures.packets import Packets
 from atena_parsers.captures.records import MAX_RECORD_BYTES, Walk
 
@@ -25,6 +26,7 @@ class Pcap:
         self._order, self._tick, self._header_size = MAGICS[magic]
         self._link_type: int | None = None
         self._largest = _USUAL_LARGEST_FRAME
+        self._lanes = Lanes(f"{self._order}u4", 8, self._header_size)
 
     def walk(self, buffer: Bytes, size: int) -> Walk:
         start = 0
@@ -56,13 +58,16 @@ class Pcap:
         return Walk(packets, int(bounds[count]), damage)
 
     def _record_bounds(self, buffer: Bytes, at: int, size: int) -> Numbers:
-        """Where each record starts, and where the last ends. The only work done packet by packet."""
+        """Where each record starts, and where the last ends."""
+        high_seconds = slice(2, 4) if self._order == "<" else slice(0, 2)  # the same for 18 hours
+        known = self._lanes.bounds(buffer, at, size, high_seconds)
+        known = known[: np.searchsorted(known, size - self._header_size, side="right") + 1]
         captured_length = struct.Struct(f"{self._order}8xI").unpack_from
         data, header_size, last = buffer.data, self._header_size, size - self._header_size
-        bounds = [at]
+        at, bounds = int(known[-1]), []
         for _ in repeat(None):  # Python 3.11 speeds up a for loop as it runs, but not a while loop
             if at > last:
                 break
             at += captured_length(data, at)[0] + header_size
             bounds.append(at)
-        return np.fromiter(bounds, np.int64, len(bounds))
+        return np.append(known, np.fromiter(bounds, np.int64, len(bounds)))

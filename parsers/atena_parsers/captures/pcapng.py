@@ -9,9 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atena_parsers.captures.cursor import Bytes, Numbers, gather
+from atena_parsers.captures.lanes import Lanes
 from atena_parsers.captures.packets import NO_TIME, Packets
 from atena_parsers.captures.records import MAX_RECORD_BYTES, Walk
+from atena_parsers.errors import AtenaError
 
+MAX_INTERFACES = 100_000
 MAGIC = b"\n\r\r\n"
 BYTE_ORDERS = {b"\x4d\x3c\x2b\x1a": "<", b"\x1a\x2b\x3c\x4d": ">"}
 _SECTION, _INTERFACE, _OBSOLETE_PACKET, _SIMPLE_PACKET, _ENHANCED_PACKET = 0x0A0D0D0A, 1, 2, 3, 6
@@ -45,9 +48,11 @@ class Pcapng:
         self._order = "<"
         self._interfaces: list[_Interface] = []  # of all sections so far
         self._first_interface = 0
+        self._lanes = Lanes("<u4", 4, 0)
 
     def walk(self, buffer: Bytes, size: int) -> Walk:
-        data, at, last = buffer.data, 0, size - 12
+        known, at = self._leading_packets(buffer, size)
+        data, last = buffer.data, size - 12
         starts: list[int] = []
         contexts = [self._context(0)]
         damage = None
@@ -59,17 +64,29 @@ class Pcapng:
             if kind in (_OBSOLETE_PACKET, _SIMPLE_PACKET, _ENHANCED_PACKET):
                 starts.append(at)
             elif kind in (_SECTION, _INTERFACE):
+                if len(self._interfaces) >= MAX_INTERFACES:
+                    raise AtenaError(f"a capture has more than the limit of {MAX_INTERFACES:,} interfaces")
                 self._describe(kind, data[at : at + length])
-                contexts.append(self._context(len(starts)))
+                contexts.append(self._context(len(known) + len(starts)))
             at += length
-        places = np.fromiter(starts, np.int64, len(starts))
+        places = np.append(known, np.fromiter(starts, np.int64, len(starts)))
         packets, fault = self._packets(buffer, places, contexts)
-        return Walk(packets, starts[len(packets)], fault) if fault else Walk(packets, at, damage)
+        return Walk(packets, int(places[len(packets)]), fault) if fault else Walk(packets, at, damage)
+
+    def _leading_packets(self, buffer: Bytes, size: int) -> tuple[Numbers, int]:
+        """The places of the ordinary packet blocks that a buffer begins with, and of the block after them."""
+        if self._order != "<" or buffer[0] != _ENHANCED_PACKET:
+            return np.zeros(0, np.int64), 0
+        bounds = self._lanes.bounds(buffer, 0, size, slice(0, 4))
+        lengths = np.diff(bounds)
+        is_ordinary = (gather(buffer, bounds[:-1], "<u4") == _ENHANCED_PACKET) & (bounds[1:] <= size - 12)
+        count = int(np.append(is_ordinary & (lengths >= 32) & (lengths & 3 == 0), False).argmin())
+        return bounds[:count], int(bounds[count])
 
     def _pass_packets(self, data: memoryview, at: int, last: int, starts: list[int]) -> tuple[int, int]:
         """Note a run of ordinary packet blocks, and return the place and kind of the block after it."""
         block_head = struct.Struct(f"{self._order}II").unpack_from
-        for _ in repeat(None):  # the only work done packet by packet; see the same loop for pcap
+        for _ in repeat(None):  # see the same loop for pcap
             kind, length = block_head(data, at)
             if kind != _ENHANCED_PACKET or length < 32 or length & 3 or at + length > last:
                 break
@@ -122,7 +139,10 @@ class Pcapng:
         """The packets of the blocks at `starts`, up to the first that is faulty."""
         firsts, *facts = np.array(contexts, np.int64).T
         repeats = np.diff(firsts, append=len(starts))
-        big_endian, first_interface, interface_count = (np.repeat(fact, repeats) for fact in facts)
+        # Where one value holds for all, an array of one stands for them, and saves much of the work.
+        big_endian, first_interface, interface_count = (
+            fact if len(fact) == 1 else np.repeat(fact, repeats) for fact in facts
+        )
 
         def words(places: Numbers, count: int) -> NDArray[np.int64]:
             values = gather(buffer, places, ("<u4", (count,)))
@@ -149,16 +169,16 @@ class Pcapng:
                 count, fault = int(faulty.argmax()), cause
         packets, whole = Packets(count), slice(count)
         if count:
-            described = np.array(self._interfaces, np.int64).T.take(
-                (first_interface + interface)[whole], axis=1
-            )
-            link_type, snap_length, ticks, offset = described
-            simple_size = np.minimum(np.minimum(length, block_size - 16)[whole], snap_length)
-            packets.offset[:] = (starts + np.where(is_simple, 12, 28))[whole]
-            packets.captured[:] = np.where(is_simple[whole], simple_size, captured[whole])
+            used = (first_interface + interface)[whole]
+            used = used[:1] if used.min() == used.max() else used
+            link_type, snap_length, ticks, offset = np.array(self._interfaces, np.int64).T.take(used, axis=1)
+            packets.offset[:], packets.captured[:] = starts[whole] + 28, captured[whole]
             packets.length[:], packets.link_type[:] = length[whole], link_type
             packets.time[:] = _nanoseconds((high << 32 | low)[whole].view(np.uint64), ticks, offset)
-            packets.time[is_simple[whole]] = NO_TIME
+            if (simple := is_simple[whole]).any():
+                packets.offset[simple] -= 16
+                size = np.minimum(np.minimum(length, block_size - 16)[whole], snap_length)
+                packets.captured[simple], packets.time[simple] = size[simple], NO_TIME
         return packets, fault
 
 
@@ -167,6 +187,9 @@ def _padded(length: _Size) -> _Size:
 
 
 def _nanoseconds(stamps: NDArray[np.uint64], ticks_per_second: Numbers, offset: Numbers) -> Numbers:
+    tick, rest = divmod(10**9, int(ticks_per_second[0]))
+    if len(offset) == 1 and not (rest or offset[0]) and int(stamps.max()) * tick < _LAST_SECOND * 10**9:
+        return stamps.view(np.int64) * tick
     whole, ticks = np.divmod(stamps, ticks_per_second.view(np.uint64))
     seconds = np.minimum(whole, 2**42).view(np.int64) + offset
     nanos = (ticks * (1e9 / ticks_per_second)).astype(np.int64)

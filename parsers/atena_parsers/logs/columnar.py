@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 from atena_parsers.column import Rows
 from atena_parsers.errors import AtenaError
 from atena_parsers.inputs import Progress
-from atena_parsers.logs.limits import check_nesting, check_shape
+from atena_parsers.logs.limits import check_column, check_nesting, check_shape
 from atena_parsers.logs.records import Records, distinct_names, text_array
+from atena_parsers.memory import has_room
 from atena_parsers.text import printable
 
 if TYPE_CHECKING:
@@ -26,13 +27,18 @@ def read_parquet(file: BinaryIO, progress: Progress) -> Iterator[Records]:
 
     rows = 0
     try:
-        reader = parquet.ParquetFile(file, buffer_size=1 << 16, pre_buffer=False)
-        check_shape(reader.metadata.num_rows, reader.metadata.num_columns)
+        metadata = parquet.read_metadata(file)
+        check_shape(0, metadata.num_columns)
+        # One long text may stand in every row, so its copies are counted before they are made.
+        texts = [column.path for column in metadata.schema if column.path == column.name]
+        reader = parquet.ParquetFile(
+            file, metadata=metadata, read_dictionary=texts, buffer_size=1 << 16, pre_buffer=False
+        )
         for batch in reader.iter_batches(use_threads=False):
             batch.validate(full=True)
             rows += len(batch)
             yield flat_records(pa.table(batch), "Parquet")
-            progress(rows / max(1, reader.metadata.num_rows))
+            progress(rows / max(1, metadata.num_rows))
         if not rows:
             yield flat_records(reader.schema_arrow.empty_table(), "Parquet")
     except MemoryError:  # Arrow's is one of its own errors too
@@ -88,7 +94,7 @@ def _leaves(name: str, cells: pa.Array, depth: int) -> Iterator[tuple[str, pa.Ar
     if isinstance(cells.type, pa.BaseExtensionType):
         cells = cells.storage
     if pa.types.is_dictionary(cells.type):
-        cells = cells.dictionary_decode()
+        cells = _decoded(cells)
     if pa.types.is_struct(cells.type):
         for field, child in zip(cells.type, cells.flatten(), strict=True):
             yield from _leaves(f"{name}.{field.name}", child, depth + 1)
@@ -98,6 +104,15 @@ def _leaves(name: str, cells: pa.Array, depth: int) -> Iterator[tuple[str, pa.Ar
             yield leaf, _joined(items, rows, len(cells))
     else:
         yield name, _plain(cells)
+
+
+def _decoded(cells: pa.DictionaryArray) -> pa.Array:
+    if cells.dictionary.type in (pa.string(), pa.binary()):
+        size = pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0
+        check_column(size)
+        if not has_room(size):
+            raise MemoryError
+    return cells.dictionary_decode()
 
 
 def _joined(items: pa.Array, rows: Rows, size: int) -> pa.Array:

@@ -12,6 +12,7 @@ MAX_LINE_BYTES = 8 << 20
 MAX_OBJECT_BYTES = 512 << 20  # an export may be one JSON object around all its rows
 MAX_NESTING = 64
 MAX_SECTIONS = 10_000
+MAX_TIME_SHAPES = 10_000  # spellings in one column, digits aside; rarer ones are reported as no time
 
 
 def check_column(size: int) -> None:

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from atena_parsers.column import Column, Kind, Mask, Rows
 from atena_parsers.grouping import grouped_order
+from atena_parsers.logs.limits import MAX_TIME_SHAPES
 from atena_parsers.logs.options import DateOrder
 from atena_parsers.logs.time_forms import MONTHS, ZONE_MINUTES, TimeForm, time_form
 
@@ -25,6 +26,9 @@ _UNREAD, _RELATIVE, _LOCAL, _UTC = range(4)
 _TYPES = {_RELATIVE: pa.duration("ns"), _LOCAL: pa.timestamp("ns"), _UTC: pa.timestamp("ns", "UTC")}
 _EARLIEST_EPOCH = 10**8  # 1973: fewer seconds count from the start of a capture
 _LATEST_EPOCH = 9 * 10**9  # 2255: nanoseconds still fit 64 bits
+_MONTH_STARTS = (
+    np.arange("1700-01", "2250-02", dtype="datetime64[M]").astype("datetime64[D]").astype(np.int64)
+)
 _ZEROED = bytes.maketrans(b"123456789", b"000000000")
 
 
@@ -123,7 +127,8 @@ def _shapes(texts: pa.Array) -> Iterator[_Shape]:
         pa.Array.from_buffers(pa.large_binary(), len(texts), buffers, offset=texts.offset), Kind.LABEL
     )
     order, ends = grouped_order(shapes.codes), np.cumsum(shapes.counts)
-    for code, text in enumerate(shapes.dictionary.values[1:].to_pylist(), 1):
+    commonest = 1 + np.argsort(-shapes.counts[1:], kind="stable")[:MAX_TIME_SHAPES]
+    for code, text in zip(commonest, shapes.dictionary.values.take(commonest).to_pylist(), strict=True):
         if form := time_form(text):
             rows = order[ends[code - 1] : ends[code]]
             yield _Shape(form, rows, texts.take(rows))
@@ -192,7 +197,7 @@ def _days(shape: _Shape, order: DateOrder | None) -> tuple[Numbers, Mask]:
         month += MONTHS.index(shape.form.word("month_name")) + 1
     if len(shape.form.word("year")) == 2:
         year += np.where(year < 69, 2000, 1900)
-    starts = np.arange("1700-01", "2250-02", dtype="datetime64[M]").astype("datetime64[D]").astype(np.int64)
+    starts = _MONTH_STARTS
     months = np.clip((year - 1700) * 12 + month - 1, 0, len(starts) - 2)
     days = starts[months] + day - 1
     in_range = (year >= 1700) & (year < 2250) & (month >= 1) & (month <= 12)

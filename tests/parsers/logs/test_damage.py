@@ -164,3 +164,11 @@ def test_rare_keys_take_little_memory():
     table = read(lines(counters, *[FLOW] * 10_000))
     assert pa.total_allocated_bytes() - before < 300 * 10_000
     assert texts(table, "stats.c7")[:2] == ["7", None]
+
+
+def test_a_long_text_that_parquet_repeats_is_refused_before_it_is_copied():
+    repeated = pa.DictionaryArray.from_arrays(pa.repeat(0, 50_000), ["x" * 100_000])
+    file = io.BytesIO()
+    parquet.write_table(pa.table({"a": repeated}), file, store_schema=False, write_statistics=False)
+    with pytest.raises(AtenaError, match="a column passes the limit"):
+        read(file.getvalue())
