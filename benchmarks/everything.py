@@ -3,9 +3,9 @@
     python benchmarks/everything.py [--rows 10000 1000000 10000000] [--only REGEX] [--unlimited]
 
 Each line has wall and CPU seconds, the process's peak memory so far and, where tshark or pandas does the
-same job, how many times longer that takes by CPU time. `--only` matches "cli: FEATURE", "api" or "tui". To stay within
-minutes, peers and the slowest features stop at a million rows, unless `--unlimited` is given. Above a
-million rows, an input is its first million repeated.
+same job, how many times longer that takes by CPU time. `--only` is searched for in "cli: FEATURE", "api" and
+"tui". To stay within minutes, peers and the slowest features stop at a million rows or fewer, unless
+`--unlimited` is given. Above a million rows, an input is its first million repeated.
 """
 
 import argparse
@@ -208,16 +208,14 @@ def python_api(run: Run) -> None:
     run.call("api: load", lambda: tables.append(atena_tui.load(path)))
     (table,), frames = tables, {}
     for agent in AGENTS:
-        if run.wants(title := f"api: explore with {agent}", most_for(agent)):
-            run.call(title, partial(atena_tui.explore, table, agent=agent))
-    if run.wants(title := "api: every row as a DataFrame", MILLION):
-        run.call(title, lambda: frames.update(df=atena_tui.query(table)))
+        if run.affords(most_for(agent)):
+            run.call(f"api: explore with {agent}", partial(atena_tui.explore, table, agent=agent))
+    if run.affords(MILLION):
+        run.call("api: every row as a DataFrame", lambda: frames.update(df=atena_tui.query(table)))
     for text, code in OPERATORS.items():
-        if run.wants(
-            title := f"api: {text}", MILLION if text.startswith(("filter", "where")) else sys.maxsize
-        ):
+        if run.affords(MILLION) or not text.startswith(("filter", "where")):
             peer = partial(eval, code, frames) if code and frames else None
-            run.call(title, partial(atena_tui.query, table, *text.split("; ")), peer)
+            run.call(f"api: {text}", partial(atena_tui.query, table, *text.split("; ")), peer)
     request = Request((str(path),))
     exploration = request.explore(table)
     list(exploration.play(3))
@@ -225,9 +223,9 @@ def python_api(run: Run) -> None:
     exploration.apply("filter transport == UDP")
     subject = catalog.Subject(exploration, request)
     for export in catalog.EXPORTS:
-        if run.wants(title := f"api: export {export.key} of the UDP rows", most_for(export.key)):
+        if run.affords(most_for(export.key)):
             with io.BufferedWriter(io.FileIO(os.devnull, "w")) as nowhere:
-                run.call(title, partial(export.stream, subject, nowhere))
+                run.call(f"api: export {export.key}, UDP rows", partial(export.stream, subject, nowhere))
 
 
 def interface(run: Run) -> None:
@@ -275,7 +273,7 @@ def main() -> None:
                 apart(python_api, run)
             if run.wants("tui"):
                 interface(run)
-            if run.wants("tui: a drill", MILLION):
+            if run.wants("tui", MILLION):
                 drill(run)
 
 

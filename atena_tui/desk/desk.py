@@ -9,7 +9,7 @@ import numpy as np
 from atena_models.agents.agent import Finding
 from atena_models.agents.catalog import agent_names, find_agent
 from atena_models.engine.display import Display
-from atena_models.engine.operations import Filter, Group, Open, Operation
+from atena_models.engine.operations import Back, Filter, Group, Open, Operation
 from atena_models.engine.selection import Selection
 from atena_models.engine.session import Node, Session
 from atena_models.engine.sheet import Sheet
@@ -152,13 +152,16 @@ class Desk:
             raise AtenaError("no display shows this finding's rows")
 
     def show_ending(self, findings: Sequence[Finding]) -> None:
-        """The evidence for the first finding, or else the display that came nearest to the targets."""
-        steps = self.exploration.steps
-        aimed = [step for step in steps if step.reward.components.get("familiarity", 0) > 0]
+        """The first finding's evidence; else the display nearest to the targets; else the best rewarded."""
+
+        def worth(step: Step) -> tuple[float, float]:
+            return step.reward.components.get("familiarity", 0), step.reward.total
+
+        steps = [step for step in self.exploration.steps if not isinstance(step.operation, Back)]
         if findings and findings[0].step is not None:
             self.show_evidence(findings[0])
-        elif aimed:
-            self.exploration.jump(max(aimed, key=lambda step: step.reward.components["familiarity"]).node)
+        elif steps:
+            self.exploration.jump(max(steps, key=worth).node)
 
     def show_row(self, row: int) -> None:
         """Put the cursor on a row of the table: here if this display lists it, or else among all rows."""

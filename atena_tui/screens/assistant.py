@@ -175,9 +175,8 @@ class Assistant:
 
     async def _suggest(self) -> None:
         situation = self._situation(self._bench.view)
-        self.suggestions = await self._bench.work(
-            partial(self._bench.desk.exploration.suggestions, SUGGESTIONS)
-        )
+        offered = await self._bench.work(partial(self._bench.desk.exploration.suggestions, SUGGESTIONS))
+        self.suggestions = sorted(offered, key=lambda proposal: -(proposal.probability or 0))
         self._suggested_for = situation
         self._bench.draw()
 

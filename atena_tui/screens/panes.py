@@ -91,13 +91,14 @@ class Panes(Container):
         self._lay_out()
 
     def _available(self) -> list[Pane | GridTable]:
-        is_roomy = self.screen.size.height >= TALL_ROWS
+        has_room = self.screen.size.height >= TALL_ROWS or not self.insight.title
+        has_side = has_room or self.screen.size.width >= WIDE_COLUMNS
         wanted: dict[Pane | GridTable, object] = {
-            self.table: is_roomy or not self.insight.title,
+            self.table: has_room,
             self.insight: self.insight.title,
             self.tree_pane: True,
-            self.suggestions: self._offered is not None,
-            self.findings: self._found or self._verdict,
+            self.suggestions: has_side and self._offered is not None,
+            self.findings: has_side and (self._found or self._verdict),
         }
         return [pane for pane, is_wanted in wanted.items() if is_wanted]
 

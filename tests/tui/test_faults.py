@@ -16,17 +16,13 @@ from tests.tui.test_command_line import run
 
 SAMPLE = SAMPLES[0].path
 MAIN = "\nfrom atena_tui.cli import main; main()"
-# Past this size a write fails, as it does on a full disk.
-SMALL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({0}, {0}))" + MAIN
+# Past this size a write fails, as it does on a full disk. Python would keep bytecode that was cut short.
+SMALL_DISK = "-Bc", "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))" + MAIN
 # The signal arrives when the nth file has been written, but has not yet taken the old one's place.
-STRUCK = (
-    """
+STRUCK = f"""
 import itertools, os, time
 writes = itertools.count(1)
-os.fsync = lambda _: next(writes) == {1} and (os.kill(os.getpid(), {0}), time.sleep(0.2))
-"""
-    + MAIN
-)
+os.fsync = lambda _: next(writes) == {{1}} and (os.kill(os.getpid(), {{0}}), time.sleep(0.2)){MAIN}"""
 
 
 @pytest.fixture
@@ -38,8 +34,7 @@ def earlier(tmp_path):
 
 @pytest.mark.parametrize(("command", "form"), [("query", "csv"), ("query", "sqlite"), ("report", "html")])
 def test_a_full_disk_leaves_the_earlier_export(earlier, command, form):
-    small = "-c", SMALL_DISK.format(1000)
-    done = run(command, SAMPLE, "--format", form, "-o", earlier, "--force", program=small)
+    done = run(command, SAMPLE, "--format", form, "-o", earlier, "--force", program=SMALL_DISK)
     assert (done.returncode, done.stderr) == (1, f"atena-tui: cannot write {earlier}: File too large\n")
     assert [path.read_text() for path in earlier.parent.iterdir()] == ["yesterday's work"]
 
@@ -98,7 +93,7 @@ def marked(session):
 
 
 def test_a_full_disk_keeps_the_last_saved_session_and_says_so(terminal, log):
-    session = marked(terminal(log, program=("-c", SMALL_DISK.format(1000))))
+    session = marked(terminal(log, program=SMALL_DISK))
     session.expect(b"this session is not saved", "long " * 150 + "\r")
     assert session.end("q") == 0
     assert b"atena-tui: this session is not saved" in session.output

@@ -20,9 +20,7 @@ def test_piped_input_still_gets_keys_and_idle_writes_nothing(terminal, log):
     session.expect(b"10.0.0.3")
     session.expect(b"2 groups", "b")
     session.expect(b"Operation", ":")
-    while session.read(0.5):
-        pass
-    assert not session.read(1.0)
+    session.until(lambda: not session.read(1.5))  # a blink or a clock would never leave such a gap
     session.expect(b"\x1b]52;c;MTAuMC4wLjE=", "\x07y")
     assert session.end("q") == 0
 

@@ -109,7 +109,7 @@ async def test_an_input_that_changes_while_open_is_named_and_the_session_goes_on
     ether = Ether(src="02:00:00:00:00:01", dst="02:00:00:00:00:02")
     lookup = ether / IP(src=CLIENT, dst=SERVER) / UDP() / DNS()
     wrpcap(str(path := tmp_path / "live.pcap"), [lookup])
-    path.write_bytes(path.read_bytes() + path.read_bytes()[24:] * 999)
+    path.write_bytes(path.read_bytes() + path.read_bytes()[24:] * 60_000)
     async with driving(app(str(path))) as driver:
         await opened(driver)
         path.write_bytes(b"")
