@@ -6,6 +6,7 @@ Each line has wall and CPU seconds, the process's peak memory so far and, where 
 same job, how many times longer that takes by CPU time. `--only` is searched for in "cli: FEATURE", "api" and
 "tui". To stay within minutes, peers and the slowest features stop at a million rows or fewer, unless
 `--unlimited` is given. Above a million rows, an input is its first million repeated.
+The inputs take about 20 GB.
 """
 
 import argparse
@@ -114,7 +115,6 @@ def generate(folder: Path, name: str, rows: int) -> Path:
         path.write_bytes(scenario(0, kinds=[], packets=rows, tidy=True).pcap)
     else:
         WRITERS[name](path, rows)
-    os.sync()
     return path
 
 
@@ -228,9 +228,9 @@ def python_api(run: Run) -> None:
                 run.call(f"api: export {export.key}, UDP rows", partial(export.stream, subject, nowhere))
 
 
-def interface(run: Run) -> None:
+def interface(run: Run, scratch: str) -> None:
     command = [*OURS, str(run.input("everyday.pcap")), "--mode", "manual", "--pace", "0"]
-    terminal = Terminal(command, str(run.folder))
+    terminal = Terminal(command, scratch)
 
     def timed(title: str, act: Callable[[], float]) -> None:
         before = terminal.usage()[0]
@@ -241,7 +241,7 @@ def interface(run: Run) -> None:
         timed("first table", partial(terminal.wait_for, b"Displays"))
         timed("the agent's ten steps", partial(terminal.wait_for, b"done", " "))
         terminal.press("0e1")
-        timed("export html", partial(terminal.wait_for, b"Wrote", f"\x15{run.folder}/{run.rows}.html\r"))
+        timed("export html", partial(terminal.wait_for, b"Wrote", f"\x15{scratch}/{run.rows}.html\r"))
         for name, before, key in ROUND + INFO_ROUND * run.affords(MILLION):
             if before:
                 terminal.press(before)
@@ -262,17 +262,18 @@ def main() -> None:
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, MILLION, 10 * MILLION])
     parser.add_argument("--only", default="", metavar="REGEX")
     parser.add_argument("--unlimited", action="store_true")
+    parser.add_argument("--inputs", type=Path, metavar="FOLDER", help="keep the generated inputs here")
     options = parser.parse_args()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command line sets it
     print(f"{'':58} {'rows':>10} {'wall s':>8} {'CPU s':>8} {'MiB':>6}  the peer's CPU time, and memory")
     with tempfile.TemporaryDirectory() as folder:
         for rows in options.rows:
-            run = Run(Path(folder), rows, options.only, options.unlimited)
+            run = Run(options.inputs or Path(folder), rows, options.only, options.unlimited)
             command_line(run)
             if run.wants("api"):
                 apart(python_api, run)
             if run.wants("tui"):
-                interface(run)
+                interface(run, folder)
             if run.wants("tui", MILLION):
                 drill(run)
 

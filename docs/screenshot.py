@@ -1,4 +1,4 @@
-"""Remake screenshot.svg: the default agent on a shipped sample, at its first finding.
+"""Remake screenshot.svg: the default agent on a shipped sample, where it ends.
 
 python docs/screenshot.py [SAMPLE]
 """
@@ -15,7 +15,7 @@ from atena_tui.app import AtenaApp
 from atena_tui.desk.settings import Settings
 from atena_tui.request import Request
 
-SIZE = 140, 36
+SIZE = 150, 36
 FONTS = "ui-monospace, Menlo, Consolas, DejaVu Sans Mono"
 
 
@@ -24,15 +24,13 @@ async def screenshot(path: Path) -> str:
     async with app.run_test(size=SIZE) as pilot:
         while app.workbench is None or app.workbench.assistant.state != "done" or app.workers:
             await pilot.pause(0.1)
-        if app.workbench.assistant.findings:
-            await pilot.press("f", "enter")
         await pilot.pause(1)
         app.finish()
         return app.export_screenshot(title=f"atena-tui {path.name}", simplify=True)
 
 
 def main() -> None:
-    name = sys.argv[1] if len(sys.argv) > 1 else SAMPLES[0].name
+    name = sys.argv[1] if len(sys.argv) > 1 else "exploit"
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(XDG_STATE_HOME=home, XDG_CONFIG_HOME=home)
         svg = asyncio.run(screenshot({sample.name: sample.path for sample in SAMPLES}[name]))

@@ -151,13 +151,13 @@ class Desk:
         else:
             raise AtenaError("no display shows this finding's rows")
 
-    def show_ending(self, findings: Sequence[Finding]) -> None:
-        """The first finding's evidence; else the display nearest to the targets; else the best rewarded."""
+    def show_ending(self, findings: Sequence[Finding], played: int) -> None:
+        """The first finding's evidence; else, of the steps just played, the most familiar or rewarded."""
 
         def worth(step: Step) -> tuple[float, float]:
             return step.reward.components.get("familiarity", 0), step.reward.total
 
-        steps = [step for step in self.exploration.steps if not isinstance(step.operation, Back)]
+        steps = [step for step in self.exploration.steps[-played:] if not isinstance(step.operation, Back)]
         if findings and findings[0].step is not None:
             self.show_evidence(findings[0])
         elif steps:

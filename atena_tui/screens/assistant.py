@@ -133,7 +133,7 @@ class Assistant:
             shown_at, share = time.monotonic(), _SHARE_FOR_BACK if is_back else 1.0
 
     async def _conclude(self) -> None:
-        await self._bench.change(partial(self._bench.desk.show_ending, alarming(self.findings)))
+        await self._bench.change(partial(self._bench.desk.show_ending, alarming(self.findings), self.steps))
         self.is_playing, self._ending = False, self._bench.view
 
     async def step(self) -> None:

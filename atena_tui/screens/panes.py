@@ -103,6 +103,8 @@ class Panes(Container):
         return [pane for pane, is_wanted in wanted.items() if is_wanted]
 
     def focus_on(self, pane: Pane | GridTable) -> None:
+        if pane in (self.findings, self.suggestions) and pane not in self._available():
+            self.insight.title = ""  # on a small screen, it had taken their place
         self.focused, self.zoomed = pane, self.zoomed and pane
         self._lay_out()
 

@@ -19,7 +19,7 @@ async def test_the_story_needs_no_key():
         for words in f"actor {SCANNER}", f"target {VICTIM}", "12:01:40 to 12:02:39 UTC", "0 of 60 accepted":
             assert words in driver.text
         assert driver.path == [f"filter src_ip == {SCANNER}"]
-        await driver.press("0", "f", "enter")
+        await driver.press("0", "r", "f", "enter")
         assert driver.path == [f"filter src_ip == {SCANNER}"]
 
 
