@@ -39,7 +39,7 @@ class Lanes:
             places, ends = places[is_going], ends[is_going]
             if not len(places):
                 break
-        found = np.sort(np.concatenate(visited))
+        found: Numbers = np.sort(np.concatenate(visited))
         found = found[np.append(True, found[1:] != found[:-1]) & (found < size)]
         is_linked = np.append((found + lengths[found] + self.length_bias)[:-1] == found[1:], False)
         found = found[: is_linked.argmin() + 1]

@@ -9,6 +9,8 @@ _ETHERNET = np.dtype(
     {"names": ["dst", "src", "type"], "formats": [">u8", ">u8", ">u2"], "offsets": [0, 6, 12]}
 )
 _LONGEST_802_3 = 1500
+_ISL_ADDRESSES = (0x01000C0000, 0x0C000C0000)
+_FRAME_RELAY_TYPES = ETHERTYPES | {0x03CC: "IPv4", 0x038E: "IPv6"}
 _SNAP = 0xAAAA03
 _SLL_TYPES = ETHERTYPES | {1: "IPX", 3: "Ethernet", 4: "LLC", 0x0C: "CAN"}
 _SLL_NETLINK = 824
@@ -30,7 +32,12 @@ def ethernet(cursor: Cursor) -> Following:
     header = cursor.header(_ETHERNET)
     cursor.packets.dst_mac[cursor.rows] = mac_of(header["dst"])
     cursor.packets.src_mac[cursor.rows] = mac_of(header["src"])
-    return by_ethertype(cursor.skip(14), header["type"].astype(np.int64))
+    types = header["type"].astype(np.int64)
+    if (types <= _LONGEST_802_3).any():  # Cisco's ISL wraps a whole frame
+        is_isl = (types <= _LONGEST_802_3) & np.isin(header["dst"] >> 24, _ISL_ADDRESSES)
+        yield "Ethernet", cursor.where(is_isl).skip(26)
+        cursor, types = cursor.where(~is_isl), types[~is_isl]
+    yield from by_ethertype(cursor.skip(14), types)
 
 
 def _tag(size: int) -> Layer:
@@ -96,6 +103,30 @@ def ppp(cursor: Cursor) -> Following:
     cursor = cursor.skip(np.where(cursor.u8() == 0xFF, 2, 0))
     is_short = cursor.u8() & 1
     yield from cursor.skip(2 - is_short).split(cursor.u16() >> 8 * is_short, PPP_TYPES)
+
+
+def multilink(cursor: Cursor) -> Following:
+    """Only a first fragment has headers."""
+    cursor = cursor.having(6)
+    yield "PPP", cursor.where(cursor.u8() & 0x80 != 0).skip(4)
+
+
+def frame_relay(cursor: Cursor) -> Following:
+    cursor = cursor.having(4)
+    return cursor.skip(4).split(cursor.u16(2), _FRAME_RELAY_TYPES)
+
+
+def juniper(cursor: Cursor) -> Following:
+    """Its flags tell whether extensions follow, and whether the router has dropped the Ethernet header."""
+    cursor = cursor.having(6)
+    flags = cursor.u8(3)
+    body = cursor.skip(4 + np.where(flags & 0x80, 2 + cursor.u16(4), 0))
+    return ("Ethernet", body.where(flags & 2 == 0)), ("IPv4", body.where(flags & 2 != 0).skip(4))
+
+
+def infiniband(cursor: Cursor) -> Following:
+    cursor = cursor.having(44)
+    return cursor.skip(44).split(cursor.u16(40), ETHERTYPES)
 
 
 def mpls(cursor: Cursor) -> Following:
@@ -193,6 +224,12 @@ LAYERS: dict[str, Layer] = {
     "PPP": ppp,
     "PPP with direction": followed_by("PPP", 1),
     "PPPoE": followed_by("PPP", 6),
+    "PPP MP": multilink,
+    "FR": frame_relay,
+    "Juniper": juniper,
+    "IPoIB": infiniband,
+    "netANALYZER": followed_by("Ethernet", 4),
+    "ENC": followed_by("IPv4", 12),
     "MPLS": mpls,
     "Radiotap": radiotap,
     "PPI": ppi,

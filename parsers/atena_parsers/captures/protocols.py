@@ -17,7 +17,7 @@ LINK_TYPES = _numbered({
     "SLL": 113, "PFLOG": 117, "Radiotap": 127, "PPI": 192, "MPLS": 219, "NFLOG": 239, "SLL2": 276,
     "PPP with direction": 204, "Prism": 119, "AVS": 163, "mPacket": 274, "HCI": (187, 201, 254),
     "LE LL": (251, 256), "IEEE 802.15.4": (195, 215, 230), "CAN": 227, "USB": (186, 189, 220, 249),
-    "PKTAP": 258,
+    "PKTAP": 258, "FR": 107, "netANALYZER": 240, "Juniper": 178, "ENC": 109, "IPoIB": 242,
 })
 ETHERTYPES = _numbered({
     "IPv4": 0x0800, "ARP": (0x0806, 0x8035), "IPv6": 0x86DD, "VLAN": (0x8100, 0x88A8, 0x9100),
@@ -37,7 +37,7 @@ LLC_SERVICES = _numbered({"STP": 0x42, "IPX": 0xE0, "NetBIOS": 0xF0, "ISIS": 0xF
 PPP_TYPES = _numbered({
     "IPv4": (0x21, 0x0800), "IPv6": (0x57, 0x86DD), "MPLS": (0x0281, 0x0283), "PPP LCP": 0xC021,
     "PPP IPCP": 0x8021, "PPP IPV6CP": 0x8057, "PPP CCP": 0x80FD, "PPP PAP": 0xC023, "PPP CHAP": 0xC223,
-    "PPP Comp": 0xFD, "EAP": 0xC227, "CDP": 0x0207,
+    "PPP Comp": 0xFD, "EAP": 0xC227, "CDP": 0x0207, "PPP MP": 0x3D,
 })
 IP_PROTOCOLS = _numbered({
     "IPv6 options": (0, 60), "ICMP": 1, "IGMP": 2, "IPv4": 4, "TCP": 6, "UDP": 17, "DCCP": 33, "IPv6": 41,

@@ -16,7 +16,7 @@ from atena_parsers.memory import Room
 
 NULL_TEXTS = ("", "-", "(empty)")
 _BATCH_ROWS = 2_000
-_WORKING_BYTES = 150  # a row, beyond a second copy of its cells: its attributes and a session's displays
+_WORKING_BYTES = 250  # a row, beyond a second copy of its cells: its attributes and a session's displays
 
 
 class Comma(Enum):

@@ -22,13 +22,14 @@ from atena_parsers.table import Table
 from atena_parsers.window import OF_CONVERSATIONS, Window, nothing_kept, untimed_warnings
 
 _SAMPLED_CELLS = 64  # of each column
+_PIECES_BETWEEN_RELEASES = 4
 
 
 class Sieve:
     def __init__(self, name: str, options: LogOptions, window: Window, pieces: Iterable[Records]) -> None:
         self._name, self._window = name, window
         sample, order = Records(0, {}, ""), None
-        for piece in pieces:
+        for piece in _tidying(pieces):
             order = order or shown_date_order(Field(*column) for column in piece.columns.items())
             sample = _sample(concatenated([sample, _sample(piece)]) if sample.columns else piece)
         self._options = replace(options, date_order=order or options.date_order)
@@ -54,7 +55,7 @@ class Sieve:
 
     def _kept(self, pieces: Iterable[Records]) -> Iterator[Records]:
         yield self._blank
-        for piece in pieces:
+        for piece in _tidying(pieces):
             padded = concatenated([self._blank, piece, self._padding])
             numbers = np.arange(padded.size) + self._total + 1
             table = build_table(self._name, padded, self._options, self._reading, numbers)
@@ -95,6 +96,14 @@ class Sieve:
             return None
         nanos = np.concatenate([np.asarray(ends.cast(pa.int64())) for ends in self._span])
         return Column.of(pa.array([nanos.min(), nanos.max()]).cast(self._span[0].type), Kind.TIME)
+
+
+def _tidying(pieces: Iterable[Records]) -> Iterator[Records]:
+    """The few rows that are kept would otherwise pin the freed memory around them."""
+    for count, piece in enumerate(pieces, 1):
+        yield piece
+        if count % _PIECES_BETWEEN_RELEASES == 0:
+            pa.default_memory_pool().release_unused()
 
 
 def _sample(records: Records) -> Records:
