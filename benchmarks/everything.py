@@ -6,7 +6,7 @@ Each line has wall and CPU seconds, the process's peak memory so far and, where 
 same job, how many times longer that takes by CPU time. `--only` is searched for in "cli: FEATURE", "api" and
 "tui". To stay within minutes, peers and the slowest features stop at a million rows or fewer, unless
 `--unlimited` is given. Above a million rows, an input is its first million repeated.
-The inputs take about 20 GB.
+The inputs take about 12 GB.
 """
 
 import argparse
@@ -33,10 +33,18 @@ from logs import FORMATS
 from workbench import INFO_ROUND, ROUND, Terminal
 
 OURS = sys.executable, "-m", "atena_tui"
-MILLION = 1_000_000
+SMALL, MILLION = 100_000, 1_000_000
 WIDE_COLUMNS, WIDE_SHARE = 200, 20  # the wide table has a twentieth of the rows
 AGENTS = "default", "dora", "paper", "random", "greedy"
 AWKWARD = "flood.pcap", "one-stream.pcap", "ipv6.pcap", "wide.csv"
+# Inputs, agents and exports that the default run leaves out above these sizes.
+LIMITED = {
+    SMALL: ("greedy", "sqlite"),
+    MILLION: (
+        *("one-stream.pcap", "ipv6.pcap", "everyday.pcapng", "everyday.pcap.gz", "log.zeek", "log.json"),
+        *("dora", "paper", "random", "json", "pcap", "pcapng"),
+    ),
+}
 # Operations, and the same in pandas on the frame that the API returns.
 OPERATORS = {
     "filter length > 100": "df[df.length > 100]",
@@ -50,6 +58,10 @@ OPERATORS = {
     "facet time; open 2; neighbors time": "",
     "facet src_ip; open 1; distribution": "",
 }
+
+
+def most_for(feature: str) -> int:
+    return next((most for most, features in LIMITED.items() if feature in features), sys.maxsize)
 
 
 def write_tcp(path: Path, packets: int, *, ipv6: bool) -> None:
@@ -144,9 +156,9 @@ class Run:
         print(f"{title[:58]:58} {self.rows:>10,} {wall:8.3f} {cpu:8.3f} {mib:6.0f}  {peer}", flush=True)
 
     def command(
-        self, title: str, name: str, ours: Sequence[str], peer: Sequence[str] = (), **limit: int
+        self, title: str, name: str, ours: Sequence[str], peer: Sequence[str] = (), most: int = sys.maxsize
     ) -> None:
-        if not self.wants(title := f"cli: {title}", **limit):
+        if not self.wants(title := f"cli: {title}", most):
             return
         path, beside = self.input(name), ""
         wall, cpu, kib = measure(*OURS, ours[0], path, *ours[1:])
@@ -168,34 +180,27 @@ class Run:
         self.tell(title, wall, cpu, mib, beside)
 
 
-def most_for(feature: str) -> int:
-    return {"greedy": 10_000, "sqlite": 100_000, "json": MILLION, "pcap": MILLION}.get(feature, sys.maxsize)
-
-
 def command_line(run: Run) -> None:
     capture, grouped = "everyday.pcap", ("query", "-e", "group protocol")
     for name in (capture, *AWKWARD[:3], "everyday.pcapng", "everyday.pcap.gz"):
-        most = MILLION if name.endswith(("ng", "gz")) else sys.maxsize
-        run.command(f"read {name}", name, grouped, ("tshark", "-nq", "-z", "io,phs", "-r"), most=most)
-    readers = {f"log.{name}": reader for name, (_, reader) in FORMATS.items()} | {
-        "wide.csv": "read_csv(path)"
-    }
-    for name, reader in readers.items():
+        tshark = ("tshark", "-nq", "-z", "io,phs", "-r") if name.endswith(".pcap") else ()
+        run.command(f"read {name}", name, grouped, tshark, most_for(name))
+    readers = {f"log.{name}": reader for name, (_, reader) in FORMATS.items()}
+    for name, reader in (readers | {"wide.csv": "read_csv(path)"}).items():
         pandas = sys.executable, "-c", f"import pandas, sys; path = sys.argv[1]; pandas.{reader}"
         ours = ("query", "-e", "group c1") if name == "wide.csv" else grouped
-        run.command(f"read {name}", name, ours, pandas)
+        run.command(f"read {name}", name, ours, pandas, most_for(name))
     run.command("read with --read-filter", capture, (*grouped, "--read-filter", "udp.port == 53"))
     for text in OPERATORS:
         steps = [word for operation in text.split("; ") for word in ("-e", operation)]
         run.command(text, capture, ("query", *steps, "--format", "sql"), most=MILLION)
     for agent in AGENTS:
-        most = sys.maxsize if agent == "default" else min(most_for(agent), MILLION)
-        run.command(f"explore with {agent}", capture, ("explore", "--agent", agent), most=most)
+        run.command(f"explore with {agent}", capture, ("explore", "--agent", agent), most=most_for(agent))
     for name in AWKWARD:
         run.command(f"explore {name}", name, ("explore",), most=MILLION)
     for ours, theirs in TSHARK_JOBS.values():
-        peer = "tshark", "-n", *theirs, "-r"
-        run.command(f"export {ours[-1]}", capture, ("query", *ours), peer, most=MILLION)
+        tshark = ("tshark", "-n", *theirs, "-r") if "json" not in ours or run.affords(SMALL) else ()
+        run.command(f"export {ours[-1]}", capture, ("query", *ours), tshark, MILLION)
     run.command("export html", capture, ("report", "--format", "html"), most=MILLION)
 
 
