@@ -30,9 +30,8 @@ def returns(played: Sequence[Sequence[Step]]) -> list[float]:
 if __name__ == "__main__":
     tables = unseen_tables(int(sys.argv[1]) if sys.argv[1:] else 30)
     agents = [find_agent(name) for name in sys.argv[2:] or ("paper", "greedy", "random")]
-    print(
-        f"{len(tables)} scenarios\n{'agent':<12} mean     sd    min    max  flawed steps  share of {agents[0].name}"
-    )
+    print(f"{len(tables)} scenarios")
+    print(f"{'agent':<12} mean     sd    min    max  flawed steps  share of {agents[0].name}")
     first = None
     for agent in agents:
         played = sessions(replace(agent, reward=agents[0].reward), tables)

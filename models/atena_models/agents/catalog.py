@@ -9,7 +9,7 @@ from atena_models.rewards.reward import RewardModel
 from atena_models.storage import read_document, user_data_folder
 from atena_parsers.errors import AtenaError
 
-DEFAULT_AGENT = "paper"
+DEFAULT_AGENT = "default"
 SHIPPED_FOLDER = Path(__file__).parents[1] / "weights"
 REWARD_FILE, REWARD_FORMAT, REWARD_VERSION = SHIPPED_FOLDER / "reward.json", "atena-reward", 1
 _BASELINES: dict[str, tuple[type[GreedyAgent | RandomAgent], str]] = {

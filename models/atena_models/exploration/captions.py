@@ -80,7 +80,7 @@ def _figure(measure: Column, group: int, text: str) -> str:
 def _of_traffic(selection: Selection, names: Names) -> str:
     part = Part(selection.table, selection.rows)
     story = next(stories(part, names), None)
-    if story is not None and story.rows >= STORY_SHARE * len(part):
+    if story is not None and len(story.rows) >= STORY_SHARE * len(part):
         return str(story)
     source, destination = selection.table.ends_at("host", selection.rows)
     hosts = int(np.count_nonzero((source.counts + destination.counts)[1:]))

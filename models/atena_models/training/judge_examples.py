@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from atena_models.agents.scout.findings import leading_parties
 from atena_models.agents.scout.judge import ROLES, matrix
 from atena_models.agents.scout.leads import Leads, features_of
 from atena_models.agents.scout.suspects import leads_in
@@ -14,6 +13,7 @@ from atena_models.agents.scout.traits import traits_of
 from atena_models.engine.selection import Selection
 from atena_models.scenarios import generate
 from atena_models.training.excerpts import Labelled, Truth
+from atena_models.words.parties import leading_parties
 from atena_models.words.spoofing import spoofer
 from atena_models.words.stories import Part
 from atena_parsers.column import Rows

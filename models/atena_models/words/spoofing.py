@@ -44,7 +44,9 @@ def spoof_by(mac: str, table: Table) -> Spoof:
     address = own.dictionary.text(commonest(own)[0])
     received = everything.having("dst_mac", mac)
     diverted = ~received["transport"].holds(events.ARP) & ~received["dst_ip"].holds(address or mac)
-    outcome = f"{counted(int(diverted.sum()), 'packet')} for other hosts went to it"
+    # A log may have MACs for its ARP rows alone.
+    can_tell = distinct(everything.having("transport", events.TCP, events.UDP, events.ICMP)["dst_mac"])
+    outcome = f"{counted(int(diverted.sum()), 'packet')} for other hosts went to it" if can_tell else ""
     return Spoof(
-        (mac, address) if address else (mac,), lies["dst_ip"], Story(claims(lies, {}), outcome, len(lies))
+        (mac, address) if address else (mac,), lies["dst_ip"], Story(claims(lies, {}), outcome, lies.rows)
     )

@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow.compute as pc
 
 from atena_models.engine.grouping import dense_ids, paired_ids
-from atena_models.words.phrases import Names, commonest, counted, distinct, one_or_many, volume, within
+from atena_models.words.phrases import Names, commonest, counted, distinct, one_or_many, value, volume, within
 from atena_parsers import events
 from atena_parsers.column import NULL, Column, Mask, Rows
 from atena_parsers.table import Table
 
 NOTABLE_BYTES = 100_000
+NOTABLE_REQUESTS = 10
 LISTED_PORTS = 4
 _FAILED_LOGINS = ("FTP 530", "SMTP 535", "HTTP 401")
 _GOOD_LOGINS = ("FTP 230", "SMTP 235")
@@ -21,7 +23,7 @@ _GOOD_LOGINS = ("FTP 230", "SMTP 235")
 class Story:
     deed: str
     outcome: str
-    rows: int
+    rows: Rows
 
     def __str__(self) -> str:
         return f"{self.deed}; {self.outcome}" if self.outcome else self.deed
@@ -85,13 +87,13 @@ def _pings(part: Part, names: Names) -> Story | None:
         return None
     if not len(requests):
         deed = f"{_who(replies, 'src_ip', names)} answered pings from {_who(replies, 'dst_ip', names)}"
-        return Story(deed + part.span, "", len(part))
+        return Story(deed + part.span, "", part.rows)
     source, targets = _who(requests, "src_ip", names), _who(requests, "dst_ip", names)
     if distinct(requests["dst_ip"]) > 1:
         answered = distinct(requests.having("outcome", events.ACCEPTED)["dst_ip"])
-        return Story(f"{source} pinged {targets}{part.span}", f"{answered:,} replied", len(part))
+        return Story(f"{source} pinged {targets}{part.span}", f"{answered:,} replied", part.rows)
     deed = f"{source} sent {counted(len(requests), 'ping')} to {targets}{part.span}"
-    return Story(deed, _replies(replies, requests), len(part))
+    return Story(deed, _replies(replies, requests), part.rows)
 
 
 def _replies(replies: Part, requests: Part) -> str:
@@ -103,12 +105,12 @@ def _replies(replies: Part, requests: Part) -> str:
 def _arp_questions(part: Part, names: Names) -> Story | None:
     requests, replies = part.having("event", events.ARP_REQUEST), part.having("event", events.ARP_REPLY)
     if len(replies) > len(requests):
-        return Story(claims(replies, names), "", len(part))
+        return Story(claims(replies, names), "", part.rows)
     if not len(requests):
         return None
     deed = f"{_who(requests, 'src_ip', names)} asked by ARP for {_who(requests, 'dst_ip', names)}{part.span}"
     answered = distinct(requests.having("outcome", events.ACCEPTED)["dst_ip"])
-    return Story(deed, f"{answered:,} answered", len(part))
+    return Story(deed, f"{answered:,} answered", part.rows)
 
 
 def claims(arp: Part, names: Names) -> str:
@@ -124,14 +126,21 @@ def _lookups(part: Part, names: Names) -> Story | None:
         return None
     subject = one_or_many(part["name"], "name", {})
     if distinct(part["name"]) > 1:
-        subject += " under " + one_or_many(part["domain"], "domain", {})
+        subject += _under(part["domain"])
     client, server = _who(part, "client", names), _who(part, "server", names)
     if not len(queries):
         deed = f"{server} sent {client} {counted(len(part), 'DNS reply')} for {subject}"
     else:
         deed = f"{client} sent {counted(len(queries), 'DNS query')} for {subject} to {server}"
     outcome = f"{len(answers):,} answered, {len(failures):,} failed" if len(answers) + len(failures) else ""
-    return Story(deed + part.span, outcome, len(part))
+    return Story((deed + part.span).rstrip(","), outcome, part.rows)
+
+
+def _under(domains: Column) -> str:
+    code, rows = commonest(domains)
+    if distinct(domains) > 1 and 2 * rows > len(domains):
+        return f", mostly under {value(domains.dictionary.text(code), {})},"
+    return " under " + one_or_many(domains, "domain", {})
 
 
 def _conversations(part: Part, transport: str | None, names: Names) -> Story:
@@ -146,7 +155,7 @@ def _conversations(part: Part, transport: str | None, names: Names) -> Story:
     verb = "tried" if is_counted and len(part.having("event", events.SYN)) >= len(each) else "had"
     deed = f"{client} {verb} {amount} {'to' if verb == 'tried' else 'with'} {server}{part.span}"
     outcomes = [_acceptance(each, noun)] if is_counted else []
-    return Story(deed, ", ".join(filter(None, [*outcomes, *_details(part)])), len(part))
+    return Story(deed, ", ".join(filter(None, [*outcomes, *_details(part)])), part.rows)
 
 
 def _on_ports(ports: Column) -> str:
@@ -186,8 +195,19 @@ def _details(part: Part) -> Iterator[str]:
     failed, good = (len(part.having("event", *labels)) for labels in (_FAILED_LOGINS, _GOOD_LOGINS))
     if failed:
         yield f"{counted(failed, 'login')} denied" + (f" and {good:,} granted" if good else "")
+    yield from _web_requests(part["event"])
     uploads = part.only(part["src_ip"].same_as(part["client"]))
     sent, total = (float(p["length"].counts @ p["length"].dictionary.numbers) for p in (uploads, part))
     if total >= NOTABLE_BYTES and not part["client"].same_as(part["server"]).any():
         sizes = ((sent, "out"), (total - sent, "back"))
         yield " and ".join(f"{volume(size)} {way}" for size, way in sizes if size)
+
+
+def _web_requests(event: Column) -> Iterator[str]:
+    def rows(pattern: str) -> int:
+        labels = event.dictionary.values.fill_null("")
+        return int(event.counts @ np.asarray(pc.match_substring_regex(labels, f"^HTTP {pattern}$")))
+
+    if (requests := rows("[A-Z]+")) >= NOTABLE_REQUESTS:
+        replies = ", ".join(f"{count:,} got {n}xx" for n in (2, 3, 4, 5) if (count := rows(f"{n}..")))
+        yield f"{requests:,} HTTP requests" + (f" ({replies})" if replies else "")

@@ -1,27 +1,34 @@
 """Findings: the suspects that the judge believes in, put into words from their rows."""
 
-import ipaddress
 import math
 from collections.abc import Sequence
 from itertools import islice
-
-import numpy as np
+from typing import NamedTuple
 
 from atena_models.agents.agent import Finding
 from atena_models.agents.scout.suspects import Suspect
-from atena_models.engine.operations import Back
+from atena_models.engine.conditions import passes
+from atena_models.engine.operations import Back, Filter
+from atena_models.engine.selection import Selection
 from atena_models.engine.session import Session
-from atena_models.words.phrases import commonest, distinct, rows_of, time_range
+from atena_models.engine.terms import join_list
+from atena_models.words.parties import fellows, leading_parties, main_hosts
+from atena_models.words.phrases import distinct, rows_of, time_range
 from atena_models.words.spoofing import spoof_by, spoofer
 from atena_models.words.stories import Part, Story, stories
-from atena_parsers.column import NULL, Column
 
 # The least confidence for each severity.
 SEVERITIES = {"high": 0.85, "medium": 0.6, "low": 0.35}
-MOST_PARTIES = 3
 MOST_STORIES = 2
 SURE_OF_KIND = 0.5
 SHOWN = 0.3  # the least precision times recall at which a step counts as showing a suspect
+
+
+class Account(NamedTuple):
+    actors: tuple[str, ...]
+    targets: tuple[str, ...]
+    stories: list[Story]
+    part: Part  # the rows between the actors and the targets
 
 
 def confidence(suspect: Suspect) -> float:
@@ -31,13 +38,17 @@ def confidence(suspect: Suspect) -> float:
 
 def findings_from(session: Session, suspects: Sequence[Suspect]) -> list[Finding]:
     believed = [suspect for suspect in suspects if confidence(suspect) >= SEVERITIES["low"]]
-    return [_finding(session, suspect) for suspect in sorted(believed, key=lambda s: -confidence(s))]
+    findings: dict[object, Finding] = {}
+    for suspect in sorted(believed, key=lambda suspect: -confidence(suspect)):
+        finding = _finding(session, suspect)
+        # Two leads can be two sides of one incident.
+        findings.setdefault((suspect.kind, finding.actors, finding.targets), finding)
+    return list(findings.values())
 
 
 def _finding(session: Session, suspect: Suspect) -> Finding:
     selection = session.root.display.selection.where(*suspect.filters)
-    part = Part(session.table, selection.rows)
-    actors, targets, told = _parties_and_stories(part, suspect)
+    actors, targets, told, part = _account(selection, suspect)
     severity = next(name for name, least in SEVERITIES.items() if confidence(suspect) >= least)
     kind = (
         suspect.kind if suspect.kind_certainty >= SURE_OF_KIND and severity != "low" else "Unusual activity"
@@ -66,63 +77,24 @@ def _in_a_sentence(title: str) -> str:
     return title if is_acronym else title[0].lower() + title[1:]
 
 
-def _parties_and_stories(
-    part: Part, suspect: Suspect
-) -> tuple[tuple[str, ...], tuple[str, ...], list[Story]]:
+def _account(selection: Selection, suspect: Suspect) -> Account:
+    part = Part(selection.table, selection.rows)
     if "mac" in suspect.roles and (mac := spoofer(part)):
         spoof = spoof_by(mac, part.table)
-        return spoof.parties, _hosts(spoof.victims, besides=spoof.parties), [spoof.story]
-    client, server = leading_parties(part)
-    actors = {"client": client, "server": server}
-    hostile = tuple(dict.fromkeys(host for role in suspect.roles if (host := actors.get(role))))
-    for side in ("server", "client"):
-        if targets := _hosts(part[side], besides=hostile):
-            break
-    return hostile, targets, list(islice(stories(part, {}), MOST_STORIES))
-
-
-def leading_parties(part: Part) -> tuple[str | None, str | None]:
-    """The client and the server that take the largest part. Where two hosts call each other, who began."""
-    client, server = part["client"], part["server"]
-    first = np.flatnonzero(client.codes)[:1]
-    if (
-        len(first)
-        and distinct(client) == 2
-        and distinct(server) == 2
-        and client.codes[first[0]] in server.codes
-    ):
-        return client.dictionary.text(client.codes[first[0]]), server.dictionary.text(server.codes[first[0]])
-    return _leader(client), _leader(server)
-
-
-def _leader(hosts: Column) -> str | None:
-    code, rows = commonest(hosts)
-    return hosts.dictionary.text(code) if 4 * rows >= len(hosts) else None
-
-
-def _hosts(hosts: Column, besides: tuple[str, ...]) -> tuple[str, ...]:
-    """A few hosts by name, or else the smallest subnet that holds nearly all of them."""
-    hosts = Column(hosts.codes[~hosts.holds(*besides) & (hosts.codes != NULL)], hosts.dictionary).compacted()
-    busiest = np.argsort(-hosts.counts[1:], kind="stable") + 1
-    if len(busiest) > MOST_PARTIES and hosts.counts[busiest[:MOST_PARTIES]].sum() < 0.8 * len(hosts):
-        ordered = np.argsort(hosts.dictionary.ranks)[1:]
-        trim = len(ordered) // 50
-        if subnet := _covering(*(str(hosts.dictionary.text(ordered[end])) for end in (trim, -1 - trim))):
-            return (subnet,)
-    return tuple(hosts.dictionary.texts(busiest[:MOST_PARTIES]).to_pylist())
-
-
-def _covering(lowest: str, highest: str) -> str | None:
-    try:
-        low, high = ipaddress.ip_address(lowest), ipaddress.ip_address(highest)
-    except ValueError:
-        return None
-    prefix = low.max_prefixlen - (int(low) ^ int(high)).bit_length()
-    return (
-        str(ipaddress.ip_network((low, prefix), strict=False))
-        if low.version == high.version and prefix >= 8
-        else None
-    )
+        involved = part.only(part["src_mac"].holds(mac) | part["dst_mac"].holds(mac))
+        return Account(spoof.parties, main_hosts(spoof.victims, spoof.parties), [spoof.story], involved)
+    leaders = dict(zip(("client", "server"), leading_parties(part), strict=True))
+    actors = tuple(dict.fromkeys(host for role in suspect.roles if (host := leaders.get(role))))
+    if suspect.roles == ("client",) and actors and distinct(part["server"]) == 1:
+        actors = fellows(part["client"], actors[0])
+    targets = main_hosts(part["client" if suspect.roles == ("server",) else "server"], actors)
+    # A host that does other things too must not have those told, or timed, as part of the attack.
+    for hosts in filter(None, (actors, targets)):
+        between = passes(part.table, Filter("host", "in", join_list(list(hosts))), part.rows)
+        part = part.only(between) or part
+    told = list(islice(stories(part, {}), MOST_STORIES))
+    told.sort(key=lambda story: not Part(part.table, story.rows)["client"].holds(*actors).any())
+    return Account(actors, targets, told, part)
 
 
 def _showing_step(session: Session, suspect: Suspect) -> int | None:

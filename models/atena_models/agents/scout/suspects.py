@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from atena_models.agents.agent import Situation
-from atena_models.agents.scout.judge import ROLES, Judge, matrix
-from atena_models.agents.scout.leads import Leads, features_of, leads_of
+from atena_models.agents.scout.judge import ROLES, Judge, Opinion, matrix
+from atena_models.agents.scout.leads import PATTERNS, Leads, features_of, leads_of
 from atena_models.agents.scout.talks import talks_of
 from atena_models.agents.scout.traits import Numbers, traits_of
 from atena_models.engine.operations import Filter
@@ -68,12 +68,19 @@ def _suspects(whole: Selection, judge: Judge) -> tuple[Suspect, ...]:
         return ()
     opinion = judge.assess_the_likely(matrix(features_of(leads, traits_of(leads.talks)), judge.features))
     found = []
-    for lead in distinct_best(leads, opinion.familiarity):
+    for lead in distinct_best(leads, opinion.familiarity * _plainness(leads, opinion)):
         roles = tuple(role for role, chance in zip(ROLES, opinion.roles[lead], strict=True) if chance > 0.5)
         kind = judge.kinds[opinion.kinds[lead].argmax()], float(opinion.kinds[lead].max())
         chances = float(opinion.familiarity[lead]), float(opinion.hostility[lead])
         found.append(Suspect(leads.filters(lead), *chances, roles, *kind, *_evidence(whole, leads, lead)))
     return tuple(found)
+
+
+def _plainness(leads: Leads, opinion: Opinion) -> Numbers:
+    """Settles near ties: fewer filters read better, and a MAC only where the MAC is to blame."""
+    filters = np.array([len(pattern) for pattern in PATTERNS]).take(leads.patterns)
+    by_mac = np.array(["mac" in pattern for pattern in PATTERNS]).take(leads.patterns)
+    return np.asarray(1 - 0.01 * filters - 0.15 * by_mac * (opinion.roles[:, ROLES.index("mac")] < 0.5))
 
 
 def _near(whole: Selection, aim: Familiarity) -> tuple[Suspect, ...]:
