@@ -28,6 +28,8 @@ class Canvas(Widget):
 
     def redraw(self, *, layout: bool = False) -> None:
         self._drawn = None
+        if layout:  # while one layout is pending, Textual keeps the height that it has, unless styles change
+            self.styles.merge_rules({})
         self.refresh(layout=layout)
 
     def render_line(self, y: int) -> Strip:

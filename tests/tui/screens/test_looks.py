@@ -168,3 +168,13 @@ async def test_a_large_terminal_shows_the_rows_of_the_group_under_the_cursor():
         await driver.press("j", "j")
         assert "Application Data" not in driver.text and "[SYN]" in driver.text
         assert driver.path == ["group src_ip"]
+
+
+async def test_a_line_that_grows_twice_around_a_layout_gets_its_room():
+    async with workbench() as driver:
+        driver.bench.say("first " * 20)
+        driver.bench._clear_arrangement_cache()
+        driver.bench._refresh_layout()
+        driver.bench.say("second " * 30 + "end")
+        await driver.settle()
+        assert "second end" in driver.text
