@@ -39,12 +39,12 @@ class Lanes:
             places, ends = places[is_going], ends[is_going]
             if not len(places):
                 break
-        found: Numbers = np.sort(np.concatenate(visited))
+        found = np.sort(np.concatenate(visited))
         found = found[np.append(True, found[1:] != found[:-1]) & (found < size)]
         is_linked = np.append((found + lengths[found] + self.length_bias)[:-1] == found[1:], False)
-        found = found[: is_linked.argmin() + 1]
+        found = found[: int(is_linked.argmin()) + 1]
         self.misses = 0 if 2 * found[-1] > size else self.misses + 1
-        return found
+        return np.asarray(found, np.int64)
 
     def _guesses(self, buffer: Bytes, start: int, size: int, mark: slice) -> Numbers:
         """Places that have the mark, as has the record that each leads to."""

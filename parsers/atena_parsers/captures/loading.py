@@ -20,7 +20,7 @@ from atena_parsers.memory import Room
 from atena_parsers.window import Window
 
 # Packets to aim for in a chunk: enough to pay for each array call, few enough to stay in the cache.
-_CHUNK_PACKETS = 40_000
+_CHUNK_PACKETS = 25_000
 _SMALLEST_CHUNK, _LARGEST_CHUNK = 4 << 20, 16 << 20
 _WORKING_BYTES = 250  # a packet, beyond its fields: its stream, its columns and a session's displays
 
