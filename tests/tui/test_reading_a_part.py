@@ -5,6 +5,9 @@ from datetime import datetime
 
 import pandas as pd
 import pytest
+from scapy.layers.inet import IP, UDP
+from scapy.layers.l2 import Ether
+from scapy.utils import wrpcap
 
 import atena_tui
 from atena_models.exploration.reading import Reading
@@ -96,3 +99,13 @@ async def test_a_session_on_a_part_resumes_and_reports_on_that_part(run):
     assert len(run("report", saved, "--format", "csv").out.splitlines()) == count + 1
     with pytest.raises(atena_tui.AtenaError, match="says how its input is read"):
         run("report", saved, "--read-filter", "tcp")
+
+
+def test_a_read_filter_sees_the_outer_header_of_a_tunnel(tmp_path):
+    inner = IP(src="10.0.0.1", dst="10.0.0.2") / UDP(sport=1, dport=2)
+    ethernet = Ether(src="02:00:00:00:00:01", dst="02:00:00:00:00:02")
+    wrpcap(
+        str(path := tmp_path / "tunnel.pcap"),
+        [ethernet / inner, ethernet / IP(src="192.0.2.1", dst="192.0.2.2") / inner],
+    )
+    assert atena_tui.query(atena_tui.load(path, read_filter="ip.src == 192.0.2.1"))["number"].tolist() == [2]

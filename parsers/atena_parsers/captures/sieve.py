@@ -13,6 +13,7 @@ from atena_parsers.captures.protocols import is_one_of
 from atena_parsers.captures.store import Store
 from atena_parsers.column import Rows
 from atena_parsers.derived import network_table
+from atena_parsers.table import Provenance
 from atena_parsers.window import OF_CONVERSATIONS, Window, nothing_kept, untimed_warnings
 
 _REMEMBERED_STREAMS = 30_000
@@ -62,7 +63,9 @@ class Sieve:
         packets = collector.finish()
         capture = Capture(packets, self._store)
         unknown = OF_CONVERSATIONS + ("number",) * (len(self._store.files) > 1)
-        is_kept = self._window.kept(network_table(len(packets), Columns(capture).sources()), unknown)
+        # With the frames at hand, a filter also sees tunnel headers and packets that ICMP errors quote.
+        table = network_table(len(packets), Columns(capture).sources(), provenance=Provenance(frame=capture))
+        is_kept = self._window.kept(table, unknown)
         self._context = Excerpt.of(packets, _telling_rows(capture))
         rows = earlier + np.flatnonzero(is_kept[earlier:])
         excerpt = Excerpt.of(packets, rows)
