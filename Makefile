@@ -1,5 +1,6 @@
 PYTHON ?= python3
 FILE ?=
+COMPILE = .venv/bin/python -m compileall -q atena_tui models parsers sample_logs
 
 .PHONY: run test lint
 
@@ -20,10 +21,12 @@ lint: .venv/.dev
 
 .venv/.run: pyproject.toml | .venv/bin/pip
 	.venv/bin/pip install --quiet --editable .
+	$(COMPILE)
 	touch $@
 
 # The shipped agents were trained with this release of torch.
 .venv/.dev: pyproject.toml | .venv/bin/pip
 	.venv/bin/pip install --quiet torch==2.13.0
 	.venv/bin/pip install --quiet --editable ".[train,dev]"
+	$(COMPILE)
 	touch $@ .venv/.run

@@ -70,7 +70,9 @@ def transaction(path: Path, *, writes: bool = False) -> Iterator[sqlite3.Connect
 def _connected(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
     try:
         address = f"{path.absolute().as_uri()}?mode={mode}"
-        with closing(sqlite3.connect(address, WAIT_SECONDS, isolation_level=None, uri=True)) as connection:
+        with closing(
+            sqlite3.connect(address, timeout=WAIT_SECONDS, isolation_level=None, uri=True)
+        ) as connection:
             connection.row_factory = sqlite3.Row
             connection.execute("PRAGMA trusted_schema = OFF")  # other users can write to the file
             yield connection

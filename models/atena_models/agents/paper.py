@@ -71,7 +71,9 @@ class PaperPolicy(Policy):
         splitting[: len(vector.spreads)] = [spread.varies for spread in vector.spreads[: self.slots]]
         kinds = np.array([1, 1, session.current.parent is not None], np.float32)
         masks = session.root.display.selection.remembered(_masks, space, self.slots)
-        return {"state": state, "kinds": kinds, "splitting": splitting, **masks}
+        return {"state": state, "kinds": kinds, "splitting": splitting} | {
+            name: mask.copy() for name, mask in masks.items()
+        }
 
     def _in_slots(self, scaled: Floats) -> Floats:
         size = FEATURES_AN_ATTRIBUTE * self.slots

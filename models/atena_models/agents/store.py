@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from dataclasses import asdict
+from dataclasses import MISSING, asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +20,9 @@ from atena_parsers.errors import AtenaError
 
 FORMAT, VERSION = "atena-agent", 1
 DESCRIPTION_FILE, WEIGHTS_FILE = "agent.json", "weights.npz"
+LARGEST_SIZE = 512  # of any one dimension of a network
 POLICIES: dict[str, type[Policy]] = {
-    policy.architecture: policy
-    for policy in (
-        ScoutPolicy,
-        PaperPolicy,
-        DoraPolicy,
-    )
+    policy.architecture: policy for policy in (ScoutPolicy, PaperPolicy, DoraPolicy)
 }
 
 
@@ -48,15 +44,28 @@ def load_agent(folder: Path) -> LearnedAgent:
     document = read_document(folder / DESCRIPTION_FILE, FORMAT, VERSION)
     parameters = read_arrays(folder / WEIGHTS_FILE)
     try:
-        policy = POLICIES[document["architecture"]](**document["policy"])
+        policy = _policy(POLICIES[document["architecture"]], dict(document["policy"]))
         expected = policy.initial_parameters(np.random.default_rng(0))
         curve = tuple(CurvePoint(int(steps), float(value)) for steps, value in document["curve"])
         reward, description = RewardModel.from_json(document["reward"]), str(document["description"])
-    except (KeyError, TypeError, ValueError, MemoryError) as error:
+    except (KeyError, TypeError, ValueError, OverflowError) as error:
         raise AtenaError(f"{folder / DESCRIPTION_FILE} is damaged: {error!r}") from None
-    if _layout(parameters) != _layout(expected):
+    if _layout(parameters) != _layout(expected) or not all(np.isfinite(a).all() for a in parameters.values()):
         raise AtenaError(f"{folder / WEIGHTS_FILE} does not fit the network in {DESCRIPTION_FILE}")
     return policy.agent(folder.name, description, reward, curve, parameters)
+
+
+def _policy(architecture: type[Policy], settings: dict[str, Any]) -> Policy:
+    """Checked before it is built, because its sizes decide how much is allocated."""
+    defaults = {setting.name: setting.default for setting in fields(architecture)}
+    for name, value in settings.items():
+        if defaults[name] is MISSING:
+            is_sound = len(value) <= LARGEST_SIZE and all(isinstance(text, str) for text in value)
+        else:
+            is_sound = type(value) is type(defaults[name]) and 0 <= value <= LARGEST_SIZE
+        if not is_sound or (type(value) is int and not value):
+            raise ValueError(f"{name} cannot be {value!r:.40}")
+    return architecture(**settings)
 
 
 def _layout(parameters: Parameters) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def alerted(source: Input, table: Table) -> tuple[Mask, int]:
 
 def _alerts(records: Records, name: str) -> Mask:
     if "event_type" in records.columns:
-        is_alert = np.asarray(pc.is_in(records.columns["event_type"].cast(pa.string()), pa.array(["alert"])))
+        is_alert = np.asarray(pc.is_in(_texts(records, "event_type"), pa.array(["alert"])))
     elif "note" in records.columns:
         is_alert = np.ones(records.size, np.bool_)
     else:
@@ -61,11 +61,18 @@ def _alerts(records: Records, name: str) -> Mask:
     return is_alert
 
 
+def _texts(records: Records, key: str) -> pa.Array:
+    cells = records.columns[key].combine_chunks()
+    if pa.types.is_nested(cells.type) or cells.null_count == len(cells):
+        return pa.nulls(records.size, pa.string())
+    return cells.cast(pa.string())
+
+
 def _first_filled(records: Records, keys: tuple[str, ...]) -> pa.Array:
     """Port 0 is how Suricata says that there is none."""
     texts = pa.nulls(records.size, pa.string())
     for key in filter(records.columns.__contains__, keys):
-        cells = records.columns[key].cast(pa.string()).combine_chunks()
+        cells = _texts(records, key)
         texts = pc.coalesce(texts, pc.if_else(pc.is_in(cells, pa.array([*NULL_TEXTS, "0"])), None, cells))
     return texts
 

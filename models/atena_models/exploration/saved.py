@@ -85,14 +85,6 @@ class SavedSession:
             reading or Reading(),
         )
 
-    @property
-    def mapping(self) -> Mapping[str, str]:
-        return self.reading.mapping
-
-    @property
-    def date_order(self) -> DateOrder | None:
-        return self.reading.date_order
-
     def save(self, path: Path) -> None:
         content = asdict(self)
         reading = content.pop("reading")

@@ -16,12 +16,12 @@ def _rules_for(operation: type, is_network: bool) -> tuple[Rule, ...]:
 
 
 def votes(session: Session, move: Move) -> tuple[Rule, ...]:
-    """The rules that do not abstain. None speaks for a cluttered display."""
+    """The rules that do not abstain."""
     context = Context(session, move)
     kind: type = type(move.operation)
-    rules = _rules_for(kind, session.table.is_network)
-    is_cluttered = context.is_cluttered
-    return tuple(rule for rule in rules if not (rule.verdict and is_cluttered) and rule.holds(context))
+    holding = [rule for rule in _rules_for(kind, session.table.is_network) if rule.holds(context)]
+    is_vetoed = any(rule.vetoes for rule in holding)
+    return tuple(rule for rule in holding if not (rule.verdict and is_vetoed))
 
 
 @dataclass(frozen=True)

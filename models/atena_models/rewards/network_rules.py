@@ -3,7 +3,7 @@
 from functools import partial
 
 from atena_models.engine.operations import ORDERINGS, Filter, Group
-from atena_models.rewards.rules import AGAINST, FOR, READABLE_GROUPS, TINY_ROWS, Context, rule
+from atena_models.rewards.rules import AGAINST, FOR, NEARLY_ALL, READABLE_GROUPS, TINY_ROWS, Context, rule
 from atena_parsers import events
 
 network_rule = partial(rule, network_only=True)
@@ -68,7 +68,7 @@ def stacks_macs(c: Context) -> bool:
 @network_rule(FOR, "isolates a host or a service", Filter)
 def isolates_who_or_what(c: Context) -> bool:
     is_lead = c.cmp in ("==", "in") and c.attr in HOSTS | SERVICES
-    return is_lead and len(c.after) >= TINY_ROWS and c.kept < 0.97
+    return is_lead and len(c.after) >= TINY_ROWS and c.kept < NEARLY_ALL
 
 
 @network_rule(AGAINST, "keeps one direction of the same exchange", Filter)
@@ -76,7 +76,7 @@ def picks_a_direction(c: Context) -> bool:
     return c.attr in DIRECTED and bool(c.pinned & (HOSTS | MACS)) and c.kept > 0.2
 
 
-@network_rule(AGAINST, "leaves a lead for the bulk of the traffic", Filter)
+@network_rule(AGAINST, "leaves a lead for the bulk of the traffic", Filter, vetoes=True)
 def wanders_off(c: Context) -> bool:
     earlier = (node.operation for node in c.session.nodes)
     had_lead = any(isinstance(op, Filter) and op.cmp == "==" and op.attr in HOSTS | MACS for op in earlier)

@@ -15,7 +15,11 @@ FOR, AGAINST = True, False
 READABLE_GROUPS = 40
 TINY_ROWS = 5
 SHAVING_SHARE = 0.25
-SURVEY_LOOKS = 3  # groupings that it takes to get to know a table
+NORM_SHARE = 0.6
+NEARLY_ALL = 0.97
+LOOKS_AT_A_PART = 3
+SURVEY_LOOKS = 4  # groupings that it takes to get to know a table
+WHAT_HAPPENED = ("event", "outcome", "service_port")  # in traffic, a question and not just a slice
 NARROWING = (Filter, Where, Open)
 
 
@@ -54,17 +58,6 @@ class Context:
         return {op.attr for op in self.path if isinstance(op, Filter) and op.cmp == "=="}
 
     @property
-    def is_cluttered(self) -> bool:
-        """Too much is stacked up to take in at a glance."""
-        is_deep = len(self.after.grouping.keys) > 2 or len(self.after.selection.own_conditions) > 2
-        return self.is_shaving or (is_deep and isinstance(self.operation, Filter | Where | Group))
-
-    @property
-    def is_shaving(self) -> bool:
-        is_second = isinstance(self.operation, Filter) and bool(self.before.selection.own_conditions)
-        return is_second and self.kept > SHAVING_SHARE
-
-    @property
     def looks(self) -> int:
         """The groupings so far."""
         return sum(isinstance(node.operation, Group) for node in self.session.nodes)
@@ -80,6 +73,7 @@ class Rule:
     reason: str
     operations: tuple[type, ...]
     network_only: bool
+    vetoes: bool  # where it holds, the rules in favour abstain
     holds: Callable[[Context], bool]
 
 
@@ -87,9 +81,11 @@ RULES: list[Rule] = []
 Test = Callable[[Context], bool]
 
 
-def rule(verdict: bool, reason: str, *operations: type, network_only: bool = False) -> Callable[[Test], Test]:
+def rule(
+    verdict: bool, reason: str, *operations: type, network_only: bool = False, vetoes: bool = False
+) -> Callable[[Test], Test]:
     def register(holds: Test) -> Test:
-        RULES.append(Rule(holds.__name__, verdict, reason, operations, network_only, holds))
+        RULES.append(Rule(holds.__name__, verdict, reason, operations, network_only, vetoes, holds))
         return holds
 
     return register
@@ -105,6 +101,13 @@ def readable_groups(c: Context) -> bool:
     return c.groups_before < c.groups <= min(READABLE_GROUPS, len(c.after) / 3) and c.of is None
 
 
+@rule(FOR, "shows a norm and its exceptions", Group)
+def shows_exceptions(c: Context) -> bool:
+    if c.after.groups is None or not c.groups_before < c.groups <= READABLE_GROUPS:
+        return False
+    return NORM_SHARE < int(c.after.groups.sizes.max()) / len(c.after) < NEARLY_ALL
+
+
 @rule(FOR, "sums up what the last filter kept", Group)
 def inspects_selection(c: Context) -> bool:
     return isinstance(c.previous, NARROWING) and c.groups_before < c.groups <= len(c.after) / 2
@@ -115,9 +118,15 @@ def too_many_keys(c: Context) -> bool:
     return len(c.after.grouping.keys) > 3
 
 
-@rule(AGAINST, "stacks up more than can be read at a glance", Filter, Where, Group)
+@rule(AGAINST, "stacks up more than can be read at a glance", Filter, Where, Group, vetoes=True)
 def clutters(c: Context) -> bool:
-    return c.is_cluttered
+    return len(c.after.grouping.keys) > 2 or len(c.after.selection.own_conditions) > 2
+
+
+@rule(AGAINST, "keeps regrouping one part instead of moving on", Group, vetoes=True)
+def lingers(c: Context) -> bool:
+    looks_here = sum(isinstance(child.operation, Group) for child in c.source.children)
+    return bool(c.before.selection.own_conditions) and looks_here >= LOOKS_AT_A_PART
 
 
 @rule(AGAINST, "stacks a key that was already seen on these rows", Group)
@@ -158,7 +167,7 @@ def regroups(c: Context) -> bool:
     return any(set(d.grouping.keys) == keys and 0.9 * size <= len(d) <= 1.1 * size for d in displays)
 
 
-@rule(AGAINST, "splits the rows just as an earlier grouping did", Group)
+@rule(AGAINST, "splits the rows just as an earlier grouping did", Group, vetoes=True)
 def mirrors(c: Context) -> bool:
     if c.after.groups is None or c.groups == c.groups_before:
         return False
@@ -176,7 +185,12 @@ def aggregates_no_measure(c: Context) -> bool:
 
 @rule(FOR, "drills into one of the groups on display", Filter)
 def drills_into_group(c: Context) -> bool:
-    return c.cmp == "==" and c.attr in c.before.grouping.keys and len(c.after) >= TINY_ROWS and c.kept < 0.97
+    return (
+        c.cmp == "=="
+        and c.attr in c.before.grouping.keys
+        and len(c.after) >= TINY_ROWS
+        and c.kept < NEARLY_ALL
+    )
 
 
 @rule(FOR, "keeps a substantial part", Filter)
@@ -196,12 +210,12 @@ def leaves_a_handful(c: Context) -> bool:
 
 @rule(AGAINST, "removes almost nothing", Filter, Where)
 def removes_little(c: Context) -> bool:
-    return c.kept > (0.8 if c.cmp.startswith("!") else 0.97)
+    return c.kept > (0.8 if c.cmp.startswith("!") else NEARLY_ALL)
 
 
-@rule(AGAINST, "narrows a second time to little effect", Filter)
+@rule(AGAINST, "narrows a second time to little effect", Filter, vetoes=True)
 def shaves(c: Context) -> bool:
-    return c.is_shaving
+    return bool(c.before.selection.own_conditions) and c.kept > SHAVING_SHARE
 
 
 @rule(AGAINST, "filters on an identifier", Filter)
@@ -227,9 +241,16 @@ def filters_blindly(c: Context) -> bool:
     return c.previous is None
 
 
-@rule(AGAINST, "drills into the bulk before a look around", Filter)
+@rule(AGAINST, "drills into the bulk before a look around", Filter, vetoes=True)
 def drills_early(c: Context) -> bool:
-    return c.previous is not None and c.looks < SURVEY_LOOKS and c.attr in c.before.grouping.keys
+    is_early = c.previous is not None and c.looks < SURVEY_LOOKS and not c.pinned
+    is_bulk = c.cmp == "==" and c.kept > 0.05 and not (c.table.is_network and c.attr in WHAT_HAPPENED)
+    return is_early and is_bulk and c.attr in c.before.grouping.keys
+
+
+@rule(AGAINST, "surveys on and on, and never looks closer", Group, vetoes=True)
+def never_narrows(c: Context) -> bool:
+    return c.looks > SURVEY_LOOKS and not any(isinstance(n.operation, NARROWING) for n in c.session.nodes)
 
 
 @rule(AGAINST, "goes more than five operations deep", Filter, Where, Group)

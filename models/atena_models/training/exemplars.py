@@ -14,8 +14,6 @@ from atena_models.scenarios import Scenario, generate
 from atena_models.training.datasets import training_seeds
 from atena_parsers.column import Rows
 from atena_parsers.errors import AtenaError
-from atena_parsers.logs.options import LogOptions
-from atena_parsers.reading import read_table
 from atena_parsers.table import Table
 
 SCENARIOS_A_SCRIPT = 6
@@ -79,5 +77,4 @@ def saved_exploration(path: Path) -> Exploration:
         raise AtenaError(f"{path} was made from standard input, which cannot be read again")
     if changed := [source.path for source in saved.inputs if source.has_changed]:
         raise AtenaError(f"{changed[0]} has changed since {path} was saved")
-    options = LogOptions(saved.mapping, saved.date_order)
-    return saved.reopened(read_table([source.path for source in saved.inputs], options), find_agent("random"))
+    return saved.reopened(saved.reading.read([source.path for source in saved.inputs]), find_agent("random"))

@@ -11,7 +11,7 @@ from snorkel.labeling.model import LabelModel as SnorkelModel
 
 from atena_models.agents.agent import Situation
 from atena_models.agents.baselines import RandomAgent
-from atena_models.engine.operations import Back
+from atena_models.engine.operations import Back, Filter, Group
 from atena_models.engine.session import Move, Session
 from atena_models.rewards.coherency import LabelModel, votes
 from atena_models.rewards.reward import RewardModel, Scorer, Weights
@@ -19,7 +19,7 @@ from atena_models.rewards.rules import RULES, Rule
 
 ABSTAIN = -1
 CONTRASTS_A_STEP = 3
-RAMBLING_STEPS = 7
+RAMBLES = ((Filter, Filter, Filter, Group, Group, Filter), (Group,) * 7, (Filter, *(Group, Back) * 4, Group))
 Votes = tuple[Rule, ...]
 _UNTRAINED = RewardModel(Weights(), LabelModel({}))
 
@@ -49,9 +49,10 @@ def ballots(exemplars: Iterable[Session], rng: np.random.Generator) -> Ballots:
 
 
 def _rambling(session: Session, rng: np.random.Generator) -> Iterator[Votes]:
-    """Exemplars stay shallow, so only a walk that never backs up meets the rules about depth."""
-    for _ in range(RAMBLING_STEPS):
-        if move := next((m for m in _random_moves(session, rng) if not isinstance(m.operation, Back)), None):
+    """Exemplars are short and varied, so only a walk that is neither meets the rules about excess."""
+    kinds = RAMBLES[rng.integers(len(RAMBLES))]
+    for kind in kinds:
+        if move := next((m for m in _random_moves(session, rng) if isinstance(m.operation, kind)), None):
             yield votes(session, move)
             session.make(move)
 

@@ -24,8 +24,8 @@ def _prepare(material: Material) -> tuple[Policy, list[Dataset]]:
 
 PAPER = Recipe(
     "ATENA as published: PPO on interestingness, diversity and coherency. Gives no findings.",
-    Settings(steps=400_000, learning_rate=3e-3, entropy_bonus=0.05),
-    Weights(diversity=2.0),
+    Settings(steps=400_000, learning_rate=1e-3, entropy_bonus=0.05),
+    Weights(interestingness=2.0),
     scenarios=300,
     prepare=_prepare,
 )

@@ -91,8 +91,8 @@ def test_empty_unchanged_and_repeated_displays_lose(operation):
 
 @pytest.mark.parametrize("gamed", ["filter id == 99", "group id"])
 def test_gaming_the_shipped_reward_does_not_pay(gamed):
-    honest = rewards("group colour", "filter colour == red", model=shipped_reward())[-1]
-    assert rewards("group colour", gamed, model=shipped_reward())[-1].total < min(honest.total / 2, 0.5)
+    honest, gaming = rewards("group colour", gamed, model=shipped_reward())
+    assert gaming.total < honest.total / 10
 
 
 def test_a_new_aggregate_earns_no_compaction_again():

@@ -14,12 +14,13 @@ from atena_models.engine.session import Session
 from atena_models.engine.tokens import tokens
 from atena_models.engine.vector import spread
 from atena_models.rewards.network_rules import DIRECTED
-from atena_models.rewards.rules import SHAVING_SHARE
+from atena_models.rewards.rules import NEARLY_ALL, SHAVING_SHARE
 from atena_parsers import events
 
 _SUSPECT_FEATURES = 6
 FILTERS = Slots(options=10, features=_SUSPECT_FEATURES + 11 + ROLE_FEATURES)
 HOLDS_SUSPECT = 0.4  # the recall below which a display is no way to a suspect
+WORTH_A_LOOK = 0.15  # predicted familiarity: the best lead in everyday traffic is still no suspect
 _IN_EVERY_CONNECTION = (events.ACK, events.FIN, events.DATA)
 _PAPER_STAND_INS = {
     "host": "src_ip",
@@ -47,10 +48,12 @@ def _toward_suspects(
     selection = session.display.selection
     for suspect in suspects:
         precision, recall = suspect.match(selection)
-        if recall < HOLDS_SUSPECT:
+        if recall < HOLDS_SUSPECT or suspect.familiarity < WORTH_A_LOOK:
             continue
         filters = suspect.filters if actions is Actions.ALL else _on_the_twelve(suspect.filters)
-        if left := [operation for operation in filters if 0 < selection.remembered(_kept, operation) < 1]:
+        if left := [
+            operation for operation in filters if 0 < selection.remembered(_kept, operation) < NEARLY_ALL
+        ]:
             promise = suspect.promise(session)
             yield left[0], [1, suspect.familiarity, suspect.hostility, promise, len(left) == 1, precision]
 
@@ -90,7 +93,7 @@ def _described(session: Session, operation: Filter) -> Features:
     kept = display.selection.remembered(_kept, operation)
     return [
         kept,
-        kept > 0.97,
+        kept > NEARLY_ALL,
         kept > SHAVING_SHARE,
         log_share(kept * len(display), 1000),
         log_share(kept * len(display), len(session.root.display)),

@@ -102,4 +102,5 @@ def _showing_step(session: Session, suspect: Suspect) -> int | None:
         0 if isinstance(m.operation, Back) else math.prod(suspect.match(m.display.selection))
         for m in session.moves
     ]
-    return fits.index(max(fits)) + 1 if max(fits, default=0) >= SHOWN else None
+    good_enough = max(0.95 * max(fits, default=0), SHOWN)
+    return next((step for step, fit in enumerate(fits, 1) if fit >= good_enough), None)

@@ -10,11 +10,11 @@ from atena_models.engine.selection import Selection
 from atena_models.engine.session import Session
 from atena_models.engine.vector import core_attributes, spread
 from atena_models.rewards.interestingness import compaction
-from atena_models.rewards.rules import READABLE_GROUPS
+from atena_models.rewards.rules import NEARLY_ALL, NORM_SHARE, READABLE_GROUPS
 from atena_parsers.column import Kind
 
 Measure = tuple[str, str | None]  # an aggregate, and the attribute that it is taken of
-GROUPS = Slots(options=12, features=12 + ROLE_FEATURES + 4)
+GROUPS = Slots(options=12, features=14 + ROLE_FEATURES + 4)
 MEASURES = Slots(options=5, features=4)
 # Those that do not depend on a packet's direction, so that a request and its reply stay together.
 _NETWORK_KEYS = ("protocol", "event", "outcome", "client", "server", "service_port", "name", "domain")
@@ -24,6 +24,8 @@ _NETWORK_MEASURES = (("sum", "length"), *(("distinct", attr) for attr in ("serve
 def group_options(session: Session, actions: Actions) -> dict[str, Features]:
     display = session.display
     tried = {op.attr for child in session.current.children if isinstance(op := child.operation, Group)}
+    if session.table.is_network and not session.moves:
+        tried.add("outcome")  # how things went means little before what they are
     keys = splitting_keys(display.selection, display.grouping.keys, actions)
     fresh = [attr for attr in keys if attr not in tried][: GROUPS.options]
     return {attr: keys[attr] + _history(session, attr) for attr in fresh}
@@ -44,14 +46,15 @@ def _splitting_keys(selection: Selection, grouped: tuple[str, ...], actions: Act
         here = spread(selection, attr)
         if not here.varies or here.is_unique or spread(selection.whole, attr).is_unique:
             continue
-        groups = len(Groups(table, selection.sample, Grouping((*grouped, attr))))
-        if before < groups < here.total:
+        groups = Groups(table, selection.sample, Grouping((*grouped, attr)))
+        if before < len(groups) < here.total:
             keys[attr] = _described(selection, attr, groups, before)
     return dict(sorted(keys.items(), key=lambda item: -item[1][0]))
 
 
-def _described(selection: Selection, attr: str, groups: int, groups_before: int) -> Features:
-    here = spread(selection, attr)
+def _described(selection: Selection, attr: str, split: Groups, groups_before: int) -> Features:
+    here, groups = spread(selection, attr), len(split)
+    largest = int(split.sizes.max()) / here.total
     return [
         compaction(here.total, groups),
         log_share(groups, 1000),
@@ -59,6 +62,8 @@ def _described(selection: Selection, attr: str, groups: int, groups_before: int)
         groups <= READABLE_GROUPS,
         3 * groups <= here.total,
         groups_before / groups,
+        largest,
+        NORM_SHARE < largest < NEARLY_ALL,
         here.entropy / math.log2(here.distinct + 2),
         min(here.entropy / 8, 1),
         here.nulls / here.total,

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from atena_models.agents.layers import Array, Arrays, Parameters, dense, initial_layers, log_softmax
 from atena_models.agents.scout.traits import Numbers
+from atena_parsers.errors import AtenaError
 
 ROLES = ("client", "server", "mac")  # which of a lead's parties can be the hostile one
 PREFIX = "judge"
@@ -76,6 +77,8 @@ class Judge:
 
 
 def matrix(features: Mapping[str, Numbers], names: tuple[str, ...]) -> NDArray[np.float32]:
+    if unknown := set(names) - features.keys():
+        raise AtenaError(f"this agent needs a feature named {min(unknown)!r}; upgrade atena-tui")
     return np.array([features[name] for name in names], np.float32).T
 
 

@@ -20,10 +20,11 @@ from atena_models.agents.scout.suspects import Suspect, suspects_for
 from atena_models.engine.operations import Back, Filter, Group, Operation
 from atena_models.rewards.network_rules import HOSTS, MACS
 from atena_models.rewards.reward import RewardModel
+from atena_models.rewards.rules import SURVEY_LOOKS
 
 KINDS = (Filter, Group, Back)
 FILTER, GROUP, BACK = range(3)
-STATE_FEATURES = 26
+STATE_FEATURES = 28
 _HEADS = {"filter": FILTERS, "group": GROUPS, "measure": MEASURES}
 
 
@@ -145,6 +146,7 @@ def _state(situation: Situation, suspects: Sequence[Suspect]) -> list[float]:
     matches = [suspect.match(display.selection) for suspect in suspects]
     promises = [suspect.promise(session) for suspect in suspects]
     ahead = [p for p, (_, recall) in zip(promises, matches, strict=True) if recall >= HOLDS_SUSPECT]
+    groupings = sum(isinstance(node.operation, Group) for node in session.nodes)
     looks = sum(node.display.selection is display.selection for node in session.nodes)
     return [
         *(last is kind for kind in KINDS),
@@ -167,9 +169,10 @@ def _state(situation: Situation, suspects: Sequence[Suspect]) -> list[float]:
         max((p for p in promises if p not in ahead), default=0),
         min(sum(promises) / 2, 1),
         min(sum(isinstance(node.operation, Filter) for node in session.nodes) / 3, 1),
-        min(sum(isinstance(node.operation, Group) for node in session.nodes) / 4, 1),
+        min(groupings / 6, 1),
         any(map(_pins_host, session.current.path)),
         any(_pins_host(node.operation) for node in session.nodes),
+        *(groupings >= SURVEY_LOOKS + extra for extra in (0, 1)),
         session.current.parent is None,
         session.table.is_network,
         situation.actions is Actions.PAPER,
