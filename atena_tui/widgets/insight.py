@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from rich.text import Text
 
-from atena_models.engine.vector import AGGREGATED, GROUPED
+from atena_models.engine.vector import AGGREGATED, GROUPED, DisplayVector
 from atena_models.exploration.exploration import ANALYST, Step
 from atena_models.words.phrases import counted
 from atena_tui.desk.view import View
@@ -65,8 +65,10 @@ def _votes(step: Step, width: int) -> list[Text]:
 
 
 def vector(view: View, width: int) -> list[Text]:
-    if (described := view.vector) is None:
-        return []
+    return [] if view.vector is None else vector_lines(view.vector, width)
+
+
+def vector_lines(described: DisplayVector, width: int) -> list[Text]:
     groups = f"{counted(described.groups, 'group')}: mean size {described.group_size_mean:,.1f}, "
     groups += f"variance {described.group_size_variance:,.1f}."
     notes = (groups if described.groups else "Not grouped.") + " From a sample." * described.is_sampled

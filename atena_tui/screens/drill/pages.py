@@ -3,14 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from types import SimpleNamespace
-from typing import cast
 
 from rich.text import Text
 
 from atena_models.words.phrases import counted
 from atena_tui.clock import Clock
-from atena_tui.desk.view import View
 from atena_tui.drills.answers import LABELS, ROLES, Key, worded
 from atena_tui.drills.kinds import EVENTS, NONE, TITLES
 from atena_tui.drills.records import Attempt
@@ -149,7 +146,7 @@ def scenes(attempt: Attempt, index: int, width: int) -> list[Text]:
     lines += [plain(f"Wasted: {step.flaw}.", BAD)] * bool(step.flaw)
     for is_for, reason in step.votes:
         lines += hanging(plain("+ ", GOOD) if is_for else plain("- ", BAD), plain(reason), width)
-    vector = insight.vector(cast(View, SimpleNamespace(vector=step.vector)), width)  # it reads nothing else
+    vector = insight.vector_lines(step.vector, width)
     numbers = " ".join(f"{value:.2f}" for value in step.scaled)
     return [
         *lines,
