@@ -11,6 +11,7 @@ from atena_models.engine.selection import Selection
 from atena_models.exploration.exploration import Exploration
 from atena_models.scenarios import VIEWS, generate
 from atena_models.training.excerpts import Labelled, Truth
+from tests.tables import packets_table
 
 
 def explored(table, **options):
@@ -59,6 +60,12 @@ def test_the_session_isolates_and_names_an_unseen_incident(kind):
     assert np.isin(shown, incident.rows).mean() >= 0.8
     assert finding.first <= finding.last
     assert finding.rows == len(exploration.session.root.display.selection.where(*finding.conditions))
+
+
+def test_one_exchange_is_explored_by_its_details():
+    ends = {"src_ip": ["10.0.0.1"] * 60, "dst_ip": ["10.0.0.2"] * 60}
+    steps = explored(packets_table(**ends, length=[60, 60, 1500] * 20)).steps
+    assert steps[0].operation.attr == "length"
 
 
 def test_everyday_traffic_raises_no_alarm():

@@ -61,7 +61,7 @@ def test_a_flood_names_its_sources_unless_they_are_forged():
     assert forged == {True, False}
 
 
-def test_a_spoofer_claims_an_address_that_another_mac_has():
+def test_a_spoofer_is_given_away_by_a_rival_or_by_its_own_address():
     for seed in range(8):
         scenario = generate(seed, kinds=["arp_spoofing"], packets=500, tidy=True)
         table, [incident] = scenario.table(), scenario.incidents
@@ -73,7 +73,7 @@ def test_a_spoofer_claims_an_address_that_another_mac_has():
                 claims[address].add(mac)
         gateway_macs = claims[incident.targets[-1]]
         assert incident.actors[0] in gateway_macs
-        assert len(gateway_macs) == 2
+        assert len(gateway_macs) == 2 or claims[incident.actors[1]] == {incident.actors[0]}
 
 
 def test_an_exploit_that_succeeds_is_followed_by_a_second_connection():

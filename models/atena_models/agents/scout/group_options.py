@@ -37,10 +37,20 @@ def splitting_keys(selection: Selection, grouped: tuple[str, ...], actions: Acti
 
 
 def _splitting_keys(selection: Selection, grouped: tuple[str, ...], actions: Actions) -> dict[str, Features]:
+    core = core_attributes(selection.table)
+    if not selection.table.is_network or actions is Actions.PAPER:
+        return _splitting(selection, grouped, core)
+    # Rows of one exchange differ only in their details.
+    return _splitting(selection, grouped, _NETWORK_KEYS) or (
+        {} if grouped else _splitting(selection, (), core)
+    )
+
+
+def _splitting(selection: Selection, grouped: tuple[str, ...], attrs: tuple[str, ...]) -> dict[str, Features]:
     table = selection.table
     before = len(Groups(table, selection.sample, Grouping(grouped))) if grouped else 1
     keys = {}
-    for attr in _NETWORK_KEYS if table.is_network and actions is Actions.ALL else core_attributes(table):
+    for attr in attrs:
         if attr in grouped or table.kind(attr) in (Kind.TIME, Kind.PROSE):
             continue
         here = spread(selection, attr)

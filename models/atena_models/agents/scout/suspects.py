@@ -69,11 +69,20 @@ def _suspects(whole: Selection, judge: Judge) -> tuple[Suspect, ...]:
     opinion = judge.assess_the_likely(matrix(features_of(leads, traits_of(leads.talks)), judge.features))
     found = []
     for lead in distinct_best(leads, opinion.familiarity * _plainness(leads, opinion)):
-        roles = tuple(role for role, chance in zip(ROLES, opinion.roles[lead], strict=True) if chance > 0.5)
+        roles = _roles(opinion.roles[lead])
         kind = judge.kinds[opinion.kinds[lead].argmax()], float(opinion.kinds[lead].max())
         chances = float(opinion.familiarity[lead]), float(opinion.hostility[lead])
         found.append(Suspect(leads.filters(lead), *chances, roles, *kind, *_evidence(whole, leads, lead)))
     return tuple(found)
+
+
+def _roles(chances: Numbers) -> tuple[str, ...]:
+    """Sure that some party is hostile but torn between them, it names the likeliest."""
+    if chances.sum() <= 0.5:
+        return ()
+    return tuple(
+        role for role, chance in zip(ROLES, chances, strict=True) if chance > 0.5 or chance == chances.max()
+    )
 
 
 def _plainness(leads: Leads, opinion: Opinion) -> Numbers:
