@@ -57,12 +57,13 @@ def load_agent(folder: Path) -> LearnedAgent:
 
 def _policy(architecture: type[Policy], settings: dict[str, Any]) -> Policy:
     """Checked before it is built, because its sizes decide how much is allocated."""
-    defaults = {setting.name: setting.default for setting in fields(architecture)}
+    defaults: dict[str, Any] = {setting.name: setting.default for setting in fields(architecture)}
     for name, value in settings.items():
-        if defaults[name] is MISSING:
+        if (default := defaults[name]) is MISSING:
             is_sound = len(value) <= LARGEST_SIZE and all(isinstance(text, str) for text in value)
         else:
-            is_sound = type(value) is type(defaults[name]) and 0 <= value <= LARGEST_SIZE
+            is_sound = isinstance(value, int | float) and 0 <= value <= LARGEST_SIZE
+            is_sound &= type(value) is type(default)
         if not is_sound or (type(value) is int and not value):
             raise ValueError(f"{name} cannot be {value!r:.40}")
     return architecture(**settings)

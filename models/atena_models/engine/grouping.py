@@ -32,7 +32,7 @@ class Grouping:
 
 def dense_ids(keys: Ids, space: int) -> tuple[Ids, int]:
     """Keys below `space` renumbered from 0 with no gaps, and how many differ."""
-    if space > 8 * len(keys) + 4096:
+    if space > len(keys) + 16_384:  # hashing is then quicker than a pass over the whole space
         encoded = pa.array(keys).dictionary_encode()
         return np.asarray(encoded.indices), len(encoded.dictionary)
     used = np.zeros(space, np.bool_)
