@@ -15,7 +15,7 @@ from atena_models.words.stories import Part, stories
 from atena_parsers.column import NULL, Column
 from atena_parsers.text import printable
 
-STORY_SHARE = 0.6  # of a display's rows, for one story to stand for them
+STORY_SHARE = 0.5  # of a display's rows, for one story to stand for them
 NOTABLE_EXCESS = 0.05
 RARE_SHARE = 0.01
 

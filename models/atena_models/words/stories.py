@@ -187,7 +187,7 @@ def _acceptance(each: Part, noun: str) -> str:
     accepted, refused = (
         len(each.having("outcome", outcome)) for outcome in (events.ACCEPTED, events.REFUSED)
     )
-    words = f"{accepted:,} of {len(each):,} {'accepted' if noun == 'connection' else 'answered'}"
+    words = f"{accepted:,} of {counted(len(each), noun)} {'accepted' if noun == 'connection' else 'answered'}"
     return words + (f", {refused:,} refused" if refused else "")
 
 

@@ -26,8 +26,8 @@ def test_a_sweep_counts_addresses_and_those_that_replied():
 def test_a_scan_states_the_negative_outcome():
     probes = [("10.0.0.1", "10.0.0.2", "TCP", "SYN", 50000, port) for port in range(1, 7)]
     table = traffic(*probes, ("10.0.0.2", "10.0.0.1", "TCP", "RST", 3, 50000))
-    expected = "10.0.0.1 tried 6 TCP connections to 10.0.0.2 on 6 ports in 6 s; 0 of 6 accepted, 1 refused."
-    assert said(table) == expected
+    deed = "10.0.0.1 tried 6 TCP connections to 10.0.0.2 on 6 ports in 6 s"
+    assert said(table) == f"{deed}; 0 of 6 connections accepted, 1 refused."
 
 
 def test_replies_that_a_filter_hides_are_not_called_missing():

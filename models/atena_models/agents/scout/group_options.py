@@ -56,6 +56,8 @@ def _splitting(selection: Selection, grouped: tuple[str, ...], attrs: tuple[str,
         here = spread(selection, attr)
         if not here.varies or here.is_unique or spread(selection.whole, attr).is_unique:
             continue
+        if table.is_network and attr in ("name", "domain") and 2 * here.nulls > here.total:
+            continue  # few packets carry a name, and a filter would be left with one nameless group
         groups = Groups(table, selection.sample, Grouping((*grouped, attr)))
         if before < len(groups) < here.total:
             keys[attr] = _described(selection, attr, groups, before)
