@@ -21,6 +21,7 @@ from atena_models.training.label_model import fit_label_model
 from atena_models.training.paper_recipe import PAPER
 from atena_models.training.recipe import Material, Recipe, Track, untracked
 from atena_models.training.trainer import Trainer
+from atena_models.words.phrases import counted
 from atena_parsers.errors import AtenaError
 from atena_parsers.reading import read_table
 from atena_parsers.table import Table
@@ -79,7 +80,7 @@ class Run:
         trainer, job = self.trainer, self.job
         is_own = job.files or job.exemplars or not job.from_scratch
         description = (
-            f"`{job.agent}`, trained on {len(job.files)} files of your own."
+            f"`{job.agent}`, trained on {counted(len(job.files), 'file')} of your own."
             if is_own
             else self.recipe.description
         )

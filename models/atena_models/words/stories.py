@@ -15,6 +15,7 @@ from atena_parsers.table import Table
 NOTABLE_BYTES = 100_000
 NOTABLE_REQUESTS = 10
 LISTED_PORTS = 4
+RARE_ROWS = 3
 _FAILED_LOGINS = ("FTP 530", "SMTP 535", "HTTP 401")
 _GOOD_LOGINS = ("FTP 230", "SMTP 235")
 
@@ -68,6 +69,17 @@ def stories(part: Part, names: Names) -> Iterator[Story]:
         chosen &= part[side].codes == code
         yield _story(part.only(chosen), transport.dictionary.text(int(transport.counts.argmax())), names)
         part = part.only(~chosen)
+
+
+def rarities(part: Part) -> str:
+    """The rows whose protocol hardly occurs in the table. One such request can be a whole exploit."""
+    protocol = part["protocol"]
+    overall = part.table.column("protocol").counts.take(protocol.codes)
+    is_rare = (overall <= min(RARE_ROWS, len(part.table) // 100)) & (protocol.codes != NULL)
+    rare = part.only(is_rare & ~protocol.same_as(part["transport"]))
+    firsts = Part(part.table, rare.rows[np.sort(np.unique(rare["protocol"].codes, return_index=True)[1])[:3]])
+    named = zip(*(firsts[attr].texts().to_pylist() for attr in ("protocol", "number")), strict=True)
+    return ", ".join(f"{value(protocol, {})} (number {number})" for protocol, number in named if number)
 
 
 def _story(part: Part, transport: str | None, names: Names) -> Story:

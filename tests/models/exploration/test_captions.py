@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 
 from atena_models.exploration.captions import caption
 from atena_models.words.spoofing import spoof_by
+from atena_models.words.stories import Part, rarities
 from tests.tables import packets_table, plain_table, session_after, six_packets
 
 
@@ -35,6 +37,13 @@ def test_replies_that_a_filter_hides_are_not_called_missing():
         ("10.0.0.1", "10.0.0.2", "ICMP", "echo request"), ("10.0.0.2", "10.0.0.1", "ICMP", "echo reply")
     )
     assert said(table, "filter event == echo request") == "10.0.0.1 sent 1 ping to 10.0.0.2."
+
+
+def test_one_rare_request_is_pointed_out():
+    protocols = ["SMB"] * 297 + ["DCERPC", "DCERPC", "ICMP"]
+    table = packets_table(protocol=protocols, transport=["TCP"] * 299 + ["ICMP"])
+    assert rarities(Part(table, np.arange(300))) == "DCERPC (number 298)"
+    assert rarities(Part(table, np.arange(0))) == ""
 
 
 def test_a_spoofer_is_told_from_the_address_that_it_claims():

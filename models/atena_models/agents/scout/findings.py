@@ -15,7 +15,7 @@ from atena_models.engine.terms import join_list
 from atena_models.words.parties import fellows, leading_parties, main_hosts
 from atena_models.words.phrases import distinct, rows_of, time_range
 from atena_models.words.spoofing import spoof_by, spoofer
-from atena_models.words.stories import Part, Story, stories
+from atena_models.words.stories import Part, Story, rarities, stories
 
 # The least confidence for each severity.
 SEVERITIES = {"high": 0.85, "medium": 0.6, "low": 0.35}
@@ -54,6 +54,8 @@ def _finding(session: Session, suspect: Suspect) -> Finding:
         suspect.kind if suspect.kind_certainty >= SURE_OF_KIND and severity != "low" else "Unusual activity"
     )
     facts = ". ".join(map(str, told)) or f"{rows_of(selection)} where {selection.description}"
+    if rare := rarities(part.having("src_ip", *actors)):
+        facts += f". Rare in this file, and sent by the actor: {rare}"
     ends = time_range(part["time"])
     first, last = (part["time"].dictionary.text(code) for code in ends) if ends else (None, None)
     return Finding(
