@@ -1,12 +1,14 @@
 """An app that suits any terminal: its own sixteen colours, ASCII on request, and a clean exit."""
 
 import asyncio
+import errno
+import io
 import os
 import signal
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -17,6 +19,9 @@ from textual.filter import LineFilter
 from textual.theme import BUILTIN_THEMES
 
 from atena_parsers.errors import AtenaError
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
 
 # Default foreground on default background is legible on light and dark terminals alike.
 _THEME = replace(
@@ -63,6 +68,21 @@ def _plain(character: str) -> str:
     return character if character.isascii() else _ASCII.get(character) or "?" * cell_len(character)
 
 
+class ScreenOutput(io.FileIO):
+    """Drops what is written to a terminal that has gone.
+
+    The error would kill Textual's writer thread, and the app would then wait for it for ever, unsaved.
+    """
+
+    def write(self, data: "ReadableBuffer", /) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if error.errno != errno.EIO:
+                raise
+            return memoryview(data).nbytes
+
+
 class TerminalApp(App[None]):
     """The base of every app that shows a workbench."""
 
@@ -104,8 +124,10 @@ class TerminalApp(App[None]):
 
     def run_in_terminal(self) -> None:
         _take_keys_from_terminal()
-        if not sys.stderr.isatty():
-            sys.__stderr__ = sys.stdout  # type: ignore[misc,assignment]  # where Textual draws
+        screen = sys.stderr if sys.stderr.isatty() else sys.stdout
+        output = io.BufferedWriter(ScreenOutput(screen.fileno(), "w", closefd=False))
+        # Textual draws on `sys.__stderr__`.
+        sys.__stderr__ = io.TextIOWrapper(output, screen.encoding, screen.errors)  # type: ignore[misc]
         self.run()
         self.finish()
         if self._failure is not None:
