@@ -11,6 +11,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+# Multicast and broadcast addresses, which no one host answers for.
+GROUP_ADDRESS_PATTERN = r"^(22[4-9]|23\d)\.\d+\.\d+\.\d+$|\.255$|^ff[0-9a-f]{2}:"
 KEY_BYTES = 17
 NOT_AN_ADDRESS = 0xFF
 _NO_KEY = bytes([NOT_AN_ADDRESS]).ljust(KEY_BYTES, b"\0")

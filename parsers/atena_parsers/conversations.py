@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from atena_parsers import events
+from atena_parsers.addresses import GROUP_ADDRESS_PATTERN
 from atena_parsers.column import NULL, Codes, Column, Kind, Mask, Rows
 from atena_parsers.grouping import flow_ids, numbered_by_appearance
 from atena_parsers.table import Table
@@ -57,7 +58,6 @@ _ROLES = {event: role for role, members in _EVENTS_BY_ROLE.items() for event in 
 _CLIENT_ROLES = (Role.OPENS, Role.ASKS, Role.PROBES)
 _SERVER_ROLES = (Role.ANSWERS, Role.REJECTS, Role.DIVERTS)
 _OUTCOMES = (events.ACCEPTED, events.REFUSED, events.UNANSWERED)
-_GROUP_ADDRESS = r"^(22[4-9]|23\d)\.\d+\.\d+\.\d+$|\.255$|^ff[0-9a-f]{2}:"
 _FIRST_UNPRIVILEGED_PORT = 1024
 _FIRST_EPHEMERAL_PORT = 32768
 # A scanner repeats a bare ACK once or twice. More than that is one side of a real transfer.
@@ -166,7 +166,7 @@ class Conversations:
         candidates[dst[~self._is_tcp]] = True
         candidates[self.src.codes] = False  # an address that sends is a host, even if it ends in .255
         texts = self.dst.dictionary.values.filter(candidates)
-        candidates[candidates] = pc.match_substring_regex(texts, _GROUP_ADDRESS).fill_null(False)
+        candidates[candidates] = pc.match_substring_regex(texts, GROUP_ADDRESS_PATTERN).fill_null(False)
         is_arp = _has_label(self.transport, events.ARP, rows)
         return np.where(is_arp, src == dst, candidates[dst] & ~self._is_tcp)
 

@@ -21,6 +21,11 @@ _COUNTS = np.arange(2 * SAMPLE_ROWS + 1)
 _N_LOG_N = _COUNTS * np.log2(np.maximum(_COUNTS, 1))
 
 
+def log_share(count: float, whole: float) -> float:
+    """A count on a log scale from 0 to 1, which it reaches at `whole`."""
+    return min(math.log1p(count) / math.log1p(max(whole, 1)), 1.0)
+
+
 def core_attributes(table: Table) -> tuple[str, ...]:
     """The attributes of the vector: the twelve, or another table's own columns."""
     return tuple(ATTRIBUTES) if table.is_network else table.shown[:MOST_ATTRIBUTES]
@@ -76,11 +81,10 @@ def display_vector(display: Display) -> DisplayVector:
     aggregated = {attr for _, attr in display.grouping.aggregates}
     states = [GROUPED if a in display.grouping.keys else AGGREGATED * (a in aggregated) for a in attributes]
     groups, mean, variance = _group_sizes(display)
-    scale = math.log1p(max(len(selection.whole), 1))
     scaled = np.empty(FEATURES_AN_ATTRIBUTE * len(attributes) + 3)
     by_attribute = scaled[:-3].reshape(-1, FEATURES_AN_ATTRIBUTE)
     by_attribute[:, :3], by_attribute[:, 3] = described, states
-    scaled[-3:] = [min(math.log1p(n) / scale, 1.0) for n in (groups, mean, math.sqrt(variance))]
+    scaled[-3:] = [log_share(n, len(selection.whole)) for n in (groups, mean, math.sqrt(variance))]
     is_sampled = len(selection) > SAMPLE_ROWS
     return DisplayVector(attributes, spreads, tuple(states), groups, mean, variance, is_sampled, scaled)
 

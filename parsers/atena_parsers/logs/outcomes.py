@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from atena_parsers import events
+from atena_parsers.addresses import GROUP_ADDRESS_PATTERN
 from atena_parsers.column import NULL, Column, Mask, unified
 from atena_parsers.logs.clues import STATES, Clues, is_true
 from atena_parsers.logs.fields import constant, integers, only, where
@@ -17,7 +18,6 @@ from atena_parsers.table import Lazy, Source, Table
 
 _REFUSING = re.compile(r"deny|denied|drop|block|reject|refus|discard|reset-|prevent", re.IGNORECASE)
 _ACCEPTING = re.compile(r"allow|accept|permit|pass|built|open|close|(client|server)-rst", re.IGNORECASE)
-_GROUP_ADDRESS = r"^(22[4-9]|23\d)\.[\d.]+$|\.255$|^ff[0-9a-f]{2}:"
 _BARE_PACKET = 60  # bytes: a reset fills no more than the shortest Ethernet frame
 _FIRST_UNPRIVILEGED_PORT = 1024
 _ENDS = {
@@ -66,7 +66,7 @@ def _is_to_group(table: Table) -> Mask:
     """Announcements to a multicast or broadcast address expect no answer."""
     hosts = table.column("dst_ip")
     matches: Mask = np.asarray(
-        pc.match_substring_regex(hosts.dictionary.values, _GROUP_ADDRESS).fill_null(False)
+        pc.match_substring_regex(hosts.dictionary.values, GROUP_ADDRESS_PATTERN).fill_null(False)
     )
     return matches[hosts.codes]
 

@@ -19,7 +19,7 @@ from atena_models.engine.operations import Distribution, Facet, Neighbors, Open,
 from atena_models.engine.selection import Selection
 from atena_models.engine.sets import SetList
 from atena_models.engine.sets.predicates import predicates
-from atena_models.engine.vector import Floats
+from atena_models.engine.vector import Floats, log_share
 from atena_models.rewards.familiarity import SETS_COUNTED
 from atena_models.rewards.interestingness import HALF_SUPPORT_ROWS
 from atena_models.rewards.rules import TINY_ROWS
@@ -146,14 +146,14 @@ class Sight:
             min(len(node.path) / 8, 1),
             min(len(node.children) / 3, 1),
             min(len(self.selection.own_conditions) / 4, 1),
-            _log_share(len(self.selection), len(whole)),
-            _log_share(len(self.display.sets or ()), 1000),
+            log_share(len(self.selection), len(whole)),
+            log_share(len(self.display.sets or ()), 1000),
         ]
         for aim, (listed, opened) in zip(self.aims, self._credits, strict=True):
             here, size = aim.precisions(self._rows_shown), max(len(aim), 1)
             state += [
                 len(aim) > 0,
-                _log_share(len(aim), len(whole)),
+                log_share(len(aim), len(whole)),
                 listed.sum() / size,
                 opened.sum() / size,
             ]
@@ -168,10 +168,6 @@ def _advance_of_best(promises: Floats, earned: float) -> Floats:
     """
     best = promises.max()
     return np.where(promises >= best - 1e-9, best / (best + earned + 1e-12), 0.0)
-
-
-def _log_share(part: int, whole: int) -> float:
-    return min(math.log1p(part) / math.log1p(max(whole, 1)), 1.0)
 
 
 @dataclass(frozen=True)

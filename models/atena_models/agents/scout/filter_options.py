@@ -5,14 +5,14 @@ from itertools import chain
 
 from atena_models.agents.agent import Actions
 from atena_models.agents.scout.group_options import splitting_keys
-from atena_models.agents.scout.options import ROLE_FEATURES, Features, Slots, log_share, role
+from atena_models.agents.scout.options import ROLE_FEATURES, Features, Slots, role
 from atena_models.agents.scout.suspects import Suspect
 from atena_models.engine.conditions import passes
 from atena_models.engine.operations import Filter
 from atena_models.engine.selection import Selection
 from atena_models.engine.session import Session
 from atena_models.engine.tokens import tokens
-from atena_models.engine.vector import spread
+from atena_models.engine.vector import log_share, spread
 from atena_models.rewards.network_rules import DIRECTED
 from atena_models.rewards.rules import NEARLY_ALL, SHAVING_SHARE
 from atena_parsers import events

@@ -3,12 +3,12 @@
 import math
 
 from atena_models.agents.agent import Actions
-from atena_models.agents.scout.options import ROLE_FEATURES, Features, Slots, log_share, role
+from atena_models.agents.scout.options import ROLE_FEATURES, Features, Slots, role
 from atena_models.engine.grouping import Grouping, Groups
 from atena_models.engine.operations import Group
 from atena_models.engine.selection import Selection
 from atena_models.engine.session import Session
-from atena_models.engine.vector import core_attributes, spread
+from atena_models.engine.vector import core_attributes, log_share, spread
 from atena_models.rewards.interestingness import compaction
 from atena_models.rewards.rules import NEARLY_ALL, NORM_SHARE, READABLE_GROUPS
 from atena_parsers.column import Kind

@@ -1,6 +1,5 @@
 """The options that the policy chooses among, each described without its name, value or position."""
 
-import math
 from dataclasses import dataclass
 
 from atena_models.rewards.network_rules import HOSTS, MACS, SENDERS, SERVICES
@@ -17,10 +16,6 @@ class Slots:
 
     options: int
     features: int
-
-
-def log_share(count: float, whole: float) -> float:
-    return min(math.log1p(count) / math.log1p(max(whole, 1)), 1.0)
 
 
 def role(table: Table, attr: str) -> Features:

@@ -15,9 +15,10 @@ from atena_models.agents.scout.agent import Scout
 from atena_models.agents.scout.filter_options import FILTERS, HOLDS_SUSPECT, filter_options
 from atena_models.agents.scout.group_options import GROUPS, MEASURES, group_options, measure_options
 from atena_models.agents.scout.judge import Judge
-from atena_models.agents.scout.options import Features, log_share
+from atena_models.agents.scout.options import Features
 from atena_models.agents.scout.suspects import Suspect, suspects_for
 from atena_models.engine.operations import Back, Filter, Group, Operation
+from atena_models.engine.vector import log_share
 from atena_models.rewards.network_rules import HOSTS, MACS
 from atena_models.rewards.reward import RewardModel
 from atena_models.rewards.rules import SURVEY_LOOKS

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from atena_models.agents.scout.talks import Talks, is_arp
 from atena_models.engine.grouping import Ids, paired_ids, partners
 from atena_parsers import events
-from atena_parsers.addresses import within
+from atena_parsers.addresses import GROUP_ADDRESS_PATTERN, within
 from atena_parsers.column import NULL, Codes, Column, Dictionary
 from atena_parsers.grouping import grouped_order
 
@@ -58,7 +58,6 @@ _PROTOCOLS = {
     "bare": "TCP|UDP|ICMP|ICMPV6|ARP|DATA",
 }
 _PRIVATE = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "169.254.0.0/16", "fc00::/7", "fe80::/10")
-_TO_EVERYONE = r"^(22[4-9]|23\d)\.[\d.]+$|\.255$|^ff[0-9a-f]{2}:"
 
 
 @dataclass(frozen=True)
@@ -163,7 +162,7 @@ def _kinds(talks: Talks) -> Named:
     private = np.any([within(addresses.address_keys, ipaddress.ip_network(n)) for n in _PRIVATE], axis=0)
     yield "private_client", private.take(client.codes)
     yield "private_server", private.take(server.codes)
-    everyone = np.asarray(pc.match_substring_regex(addresses.values, _TO_EVERYONE).fill_null(False))
+    everyone = np.asarray(pc.match_substring_regex(addresses.values, GROUP_ADDRESS_PATTERN).fill_null(False))
     yield "to_everyone", everyone.take(server.codes)
     yield "to_itself", client.codes == server.codes
     # A second gateway for one client is what a successful ARP spoof leaves behind.
