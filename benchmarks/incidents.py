@@ -27,6 +27,7 @@ import numpy as np
 from atena_models.agents.agent import Agent, Finding
 from atena_models.agents.catalog import find_agent
 from atena_models.agents.scout.agent import Scout
+from atena_models.agents.store import learned_agent
 from atena_models.exploration.exploration import Exploration
 from atena_models.scenarios import KINDS, Incident, Scenario, generate
 from atena_models.training.default_recipe import DEFAULT
@@ -79,7 +80,7 @@ def retrained(agent: Scout, weights: dict[str, float]) -> Agent:
         policy, partial(ExplorationEnv, datasets, policy, reward), replace(DEFAULT.settings, steps=50_000)
     )
     list(trainer.run())
-    return policy.agent(agent.name, "", reward, (), trainer.parameters)
+    return learned_agent(policy, trainer.parameters, reward, agent.name)
 
 
 def variant(label: str) -> Agent:

@@ -17,6 +17,7 @@ from returns import sessions, unseen_tables
 
 from atena_models.agents.agent import Agent
 from atena_models.agents.catalog import shipped_reward
+from atena_models.agents.store import learned_agent
 from atena_models.exploration.exploration import Exploration
 from atena_models.rewards.reward import Weights
 from atena_models.training.environment import ExplorationEnv
@@ -42,7 +43,7 @@ def run(settings: Settings, weights: Weights) -> dict[str, float]:
     reward = replace(shipped_reward(), weights=weights)
     trainer = Trainer(policy, partial(ExplorationEnv, datasets, policy, reward), settings)
     list(trainer.run())
-    agent = policy.agent("candidate", "", reward, (), trainer.parameters)
+    agent = learned_agent(policy, trainer.parameters, reward, "candidate")
     played = sessions(agent, tables)
     rewards = [[step.reward for step in steps] for steps in played]
     result = {

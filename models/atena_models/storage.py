@@ -56,15 +56,21 @@ def write_document(path: Path, kind: str, version: int, content: dict[str, Any])
     write_atomically(path, text.encode() + b"\n")
 
 
-def read_document(path: Path, kind: str, newest_version: int) -> dict[str, Any]:
+def read_small(path: Path, largest: int = LARGEST_DOCUMENT_BYTES) -> bytes:
+    """A file that is read whole. A capture given in its place is refused at once."""
     try:
         with path.open("rb") as file:
-            data = file.read(LARGEST_DOCUMENT_BYTES + 1)
-        if len(data) > LARGEST_DOCUMENT_BYTES:
-            raise AtenaError(f"{path} is too large to be an {kind} file")
-        document = json.loads(data)
+            data = file.read(largest + 1)
     except OSError as error:
         raise AtenaError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > largest:
+        raise AtenaError(f"{path} is too large: the limit for such a file is {largest >> 20} MiB")
+    return data
+
+
+def read_document(path: Path, kind: str, newest_version: int) -> dict[str, Any]:
+    try:
+        document = json.loads(read_small(path))
     except (ValueError, RecursionError) as error:
         raise AtenaError(f"{path} is not valid JSON: {error}") from None
     if not isinstance(document, dict) or document.get("format") != kind:

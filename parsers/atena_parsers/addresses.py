@@ -3,6 +3,7 @@
 import ipaddress
 import re
 import socket
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
@@ -13,11 +14,21 @@ from numpy.typing import NDArray
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 # Multicast and broadcast addresses, which no one host answers for.
 GROUP_ADDRESS_PATTERN = r"^(22[4-9]|23\d)\.\d+\.\d+\.\d+$|\.255$|^ff[0-9a-f]{2}:"
+MAC_PATTERN = r"(?i)[0-9a-f]{2}([:-][0-9a-f]{2}){5}"
 KEY_BYTES = 17
 NOT_AN_ADDRESS = 0xFF
 _NO_KEY = bytes([NOT_AN_ADDRESS]).ljust(KEY_BYTES, b"\0")
 _OCTET = r"(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 IPV4_PATTERN = rf"^{_OCTET}(\.{_OCTET}){{3}}$"
+
+
+def spelled(address: str) -> str:
+    """An IP or MAC address as tables spell it. Any other text is left as it is."""
+    if re.fullmatch(MAC_PATTERN, address):
+        return address.lower().replace("-", ":")
+    with suppress(ValueError):
+        return str(ipaddress.ip_address(address))
+    return address
 
 
 def address_keys(texts: pa.Array) -> NDArray[np.bytes_]:

@@ -72,6 +72,10 @@ class Dictionary:
         value: str | None = (self.values[code] if is_text else self.texts([code])[0]).as_py()
         return value
 
+    def matches(self, pattern: str) -> Mask:
+        """For each text value, whether a regular expression is found in it."""
+        return np.asarray(pc.match_substring_regex(self.values, pattern).fill_null(False))
+
     @cached_property
     def _finest_time_unit(self) -> str:
         return "ns" if (self.numbers % 1000).any() else "us"
@@ -137,6 +141,9 @@ class Column:
         """The given rows, with the same dictionary."""
         return Column(self.codes.take(rows), self.dictionary)
 
+    def null_unless(self, kept: Mask) -> "Column":
+        return Column(self.codes * kept, self.dictionary)
+
     def holds(self, *labels: str) -> Mask:
         """For each row of a text column, whether its value is one of the labels."""
         values = self.dictionary.values
@@ -163,6 +170,10 @@ class Column:
         """Replace each dictionary value (null too) by the one in its place; equal results merge."""
         merged = Column.of(replacements, kind)
         return Column(merged.codes[self.codes], merged.dictionary)
+
+    def numbers(self) -> NDArray[Any]:
+        """One of `Dictionary.numbers` a row."""
+        return self.dictionary.numbers.take(self.codes)
 
     def to_arrow(self) -> pa.Array:
         """One typed value a row."""

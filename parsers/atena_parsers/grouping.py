@@ -3,10 +3,12 @@
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from atena_parsers.column import Codes, Mask, Rows
 
+Ids = NDArray[np.integer]  # for each row, the number of its group
 _SLOTS_PER_KEY = 12
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _BLOCK = 1 << 15  # keeps temporary arrays in the cache
@@ -50,6 +52,29 @@ def _places_by_hash(distinct: NDArray[Any], keys: NDArray[Any]) -> Codes:
     return codes
 
 
+def dense_ids(keys: Ids, space: int) -> tuple[Ids, int]:
+    """Keys below `space` renumbered from 0 with no gaps, and how many differ."""
+    if space > len(keys) + 16_384:  # hashing is then quicker than a pass over the whole space
+        encoded = pa.array(keys).dictionary_encode()
+        return np.asarray(encoded.indices), len(encoded.dictionary)
+    used = np.zeros(space, np.bool_)
+    used[keys] = True
+    renumbered = np.cumsum(used) - 1
+    return renumbered.take(keys), int(renumbered[-1]) + 1 if space else 0
+
+
+def paired_ids(left: Ids, left_space: int, right: Ids, right_space: int) -> tuple[Ids, int]:
+    """One dense id for each distinct pair."""
+    return dense_ids(left.astype(np.int64) * right_space + right, left_space * right_space)
+
+
+def representatives(ids: Ids, count: int) -> Rows:
+    """For each of `count` groups, the place of its last row."""
+    places = np.empty(count, np.intp)
+    places[ids] = np.arange(len(ids))
+    return places
+
+
 def grouped_order(groups: NDArray[np.integer]) -> Rows:
     """A stable argsort of 31-bit numbers, several times faster than numpy's."""
     packed = groups.astype(np.int64)
@@ -60,14 +85,21 @@ def grouped_order(groups: NDArray[np.integer]) -> Rows:
     return packed
 
 
-def numbered_by_appearance(groups: Codes) -> tuple[Codes, int]:
-    """The groups renumbered from 0 in the order of their first rows, and how many there are."""
+def in_order_of_appearance(groups: Ids) -> tuple[Codes, Rows]:
+    """The groups renumbered from 0 in the order of their first rows, and those rows."""
     first = np.full(int(groups.max(initial=-1)) + 1, len(groups), np.intp)
     np.minimum.at(first, groups, np.arange(len(groups)))
     opens_group = np.zeros(len(groups) + 1, np.bool_)
     opens_group[first] = True
-    numbers = np.cumsum(opens_group, dtype=np.int32)[first] - np.int32(1)
-    return numbers[groups], int(opens_group[:-1].sum())
+    first_rows = np.flatnonzero(opens_group[:-1])
+    numbers = np.empty(len(first), np.int32)
+    numbers[groups[first_rows]] = np.arange(len(first_rows), dtype=np.int32)
+    return numbers.take(groups), first_rows
+
+
+def numbered_by_appearance(groups: Ids) -> tuple[Codes, int]:
+    numbers, first_rows = in_order_of_appearance(groups)
+    return numbers, len(first_rows)
 
 
 def flow_ids(

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from atena_models.agents.agent import Actions, Situation
-from atena_models.engine.operations import AGGREGATES, ORDERINGS
+from atena_models.engine.operations import AGGREGATES, ORDERINGS, Back, Filter, Group
 from atena_models.engine.selection import Selection
 from atena_models.engine.tokens import Tokens, tokens
 from atena_models.engine.vector import core_attributes
 from atena_parsers.column import Kind
 
+KINDS = (Filter, Group, Back)
+FILTER, GROUP, BACK = range(len(KINDS))
 _PAPER_COMPARISONS = ("==", "!=", "contains")
 _EXTRA_COMPARISONS = {Kind.NUMBER: ORDERINGS, Kind.TIME: ORDERINGS, Kind.PROSE: ("contains", "!contains")}
 

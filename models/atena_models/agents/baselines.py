@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from atena_models.agents.action_space import ActionSpace, action_space, terms
+from atena_models.agents.action_space import BACK, GROUP, KINDS, ActionSpace, action_space, terms
 from atena_models.agents.agent import Agent, Proposal, Situation
 from atena_models.engine.operations import Back, Filter, Group, Operation
 from atena_models.engine.selection import Selection
@@ -22,10 +22,10 @@ class RandomAgent(Agent):
     def propose(self, situation: Situation, rng: np.random.Generator) -> Iterator[Proposal]:
         space, session = action_space(situation), situation.session
         for _ in range(RANDOM_TRIES):
-            kind = rng.integers(2 if session.current.parent is None else 3)
-            if kind == 2:
+            kind = rng.integers(len(KINDS) - (session.current.parent is None))
+            if kind == BACK:
                 yield Proposal(Back())
-            elif kind == 1:
+            elif kind == GROUP:
                 yield Proposal(_random_group(space, rng))
             elif operation := _random_filter(space, session.display.selection, rng):
                 yield Proposal(operation)

@@ -36,9 +36,8 @@ def dense(parameters: Arrays, name: str, values: Array) -> Array:
     """Fully connected layers with ReLU between them, over the last axis."""
     index = 0
     while (layer := f"{name}.{index}") + ".weight" in parameters:
-        values = (relu(values) if index else values) @ parameters[f"{layer}.weight"] + parameters[
-            f"{layer}.bias"
-        ]
+        inputs = relu(values) if index else values
+        values = inputs @ parameters[f"{layer}.weight"] + parameters[f"{layer}.bias"]
         index += 1
     return values
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from atena_models.agents.action_space import ActionSpace, action_space, terms
+from atena_models.agents.action_space import BACK, FILTER, GROUP, KINDS, ActionSpace, action_space, terms
 from atena_models.agents.agent import SESSION_STEPS, Situation
 from atena_models.agents.heads import Categorical, Gaussian
 from atena_models.agents.layers import Arrays, Parameters, dense, initial_layers, masked
@@ -15,10 +15,8 @@ from atena_models.agents.policy import Action, Observation, Output, Policy
 from atena_models.engine.operations import AGGREGATES, COMPARISONS, Back, Filter, Group, Operation
 from atena_models.engine.selection import Selection
 from atena_models.engine.session import Session
-from atena_models.engine.vector import FEATURES_AN_ATTRIBUTE, Floats, display_vector
+from atena_models.engine.vector import FEATURES_AN_ATTRIBUTE, Floats, display_vector, log_share
 
-KINDS = (Filter, Group, Back)
-FILTER, GROUP, BACK = range(3)
 CMPS = tuple(cmp for cmp in COMPARISONS if cmp != "in")
 TRAIL_FEATURES = 4
 SESSION_FEATURES = 2 * len(KINDS) + 3
@@ -71,9 +69,8 @@ class PaperPolicy(Policy):
         splitting[: len(vector.spreads)] = [spread.varies for spread in vector.spreads[: self.slots]]
         kinds = np.array([1, 1, session.current.parent is not None], np.float32)
         masks = session.root.display.selection.remembered(_masks, space, self.slots)
-        return {"state": state, "kinds": kinds, "splitting": splitting} | {
-            name: mask.copy() for name, mask in masks.items()
-        }
+        copies = {name: mask.copy() for name, mask in masks.items()}  # Gymnasium forbids shared observations
+        return {"state": state, "kinds": kinds, "splitting": splitting, **copies}
 
     def _in_slots(self, scaled: Floats) -> Floats:
         size = FEATURES_AN_ATTRIBUTE * self.slots
@@ -89,13 +86,8 @@ class PaperPolicy(Policy):
         everywhere = [node.operation for node in session.nodes]
         lists = (session.current.path, Filter), (everywhere, Group), (tried_here, Group), (tried_here, Filter)
         for row, (operations, kind) in enumerate(lists):
-            for operation in operations:
-                if (
-                    isinstance(operation, Filter | Group)
-                    and type(operation) is kind
-                    and operation.attr in attributes
-                ):
-                    trail[row, attributes.index(operation.attr)] = 1
+            used = {getattr(operation, "attr", None) for operation in operations if type(operation) is kind}
+            trail[row, : len(attributes)] = [attr in used for attr in attributes]
         return trail.ravel()
 
     def forward(self, xp: Any, parameters: Arrays, observations: Arrays) -> Output:
@@ -124,11 +116,8 @@ class PaperPolicy(Policy):
             return None if session.current.parent is None else Back()
         names = dict(enumerate(space.attributes))
         if action["kind"] == GROUP:
-            attr, agg, of = (
-                names.get(action["group_attr"]),
-                AGGREGATES[action["agg"]],
-                names.get(action["agg_attr"]),
-            )
+            attr, of = names.get(action["group_attr"]), names.get(action["agg_attr"])
+            agg = AGGREGATES[action["agg"]]
             if attr is None or (agg != "count" and of not in space.aggregated.get(agg, ())):
                 return None
             return Group(attr) if agg == "count" else Group(attr, agg, of)
@@ -148,15 +137,13 @@ def _progress(situation: Situation) -> list[float]:
         *(made_by is kind for kind in KINDS),
         min(len(session.current.path) / 6, 1),
         min(situation.steps_left / SESSION_STEPS, 1),
-        np.log1p(len(session.display)) / np.log1p(max(len(session.root.display), 1)),
+        log_share(len(session.display), len(session.root.display)),
     ]
 
 
 def _masks(whole: Selection, space: ActionSpace, slots: int) -> dict[str, NDArray[np.float32]]:
-    cmps, aggregable = (
-        np.zeros((slots, len(CMPS)), np.float32),
-        np.zeros((len(AGGREGATES), slots), np.float32),
-    )
+    cmps = np.zeros((slots, len(CMPS)), np.float32)
+    aggregable = np.zeros((len(AGGREGATES), slots), np.float32)
     for slot, attr in enumerate(space.attributes[:slots]):
         cmps[slot] = [cmp in space.comparisons[attr] for cmp in CMPS]
         aggregable[:, slot] = [agg == "count" or attr in space.aggregated.get(agg, ()) for agg in AGGREGATES]

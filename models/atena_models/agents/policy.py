@@ -2,18 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from atena_models.agents.agent import Agent, CurvePoint, Proposal, Situation
+from atena_models.agents.agent import Agent, Proposal, Situation
 from atena_models.agents.heads import Heads, sample
 from atena_models.agents.layers import Array, Arrays, Parameters
 from atena_models.engine.operations import Operation
-from atena_models.rewards.reward import RewardModel
 
 Observation = dict[str, NDArray[np.float32]]
 Action = Mapping[str, Any]
@@ -26,6 +25,10 @@ TEMPERATURES = (1.0, 3.0, 30.0)
 class Output:
     heads: Heads
     value: Array
+
+
+def stacked(observations: Sequence[Observation]) -> Observation:
+    return {name: np.stack([observation[name] for observation in observations]) for name in observations[0]}
 
 
 class Policy(ABC):
@@ -57,16 +60,6 @@ class Policy(ABC):
         """Those that were fitted beforehand, and that the trainer only carries along."""
         return {}
 
-    def agent(
-        self,
-        name: str,
-        description: str,
-        reward: RewardModel,
-        curve: tuple[CurvePoint, ...],
-        parameters: Parameters,
-    ) -> "LearnedAgent":
-        return LearnedAgent(name, description, reward, curve, policy=self, parameters=parameters)
-
 
 @dataclass(kw_only=True)
 class LearnedAgent(Agent):
@@ -74,8 +67,7 @@ class LearnedAgent(Agent):
     parameters: Parameters = field(repr=False)
 
     def evaluate(self, situation: Situation) -> Output:
-        batch = {name: array[None] for name, array in self.policy.observe(situation).items()}
-        return self.policy.forward(np, self.parameters, batch)
+        return self.policy.forward(np, self.parameters, stacked([self.policy.observe(situation)]))
 
     def propose(self, situation: Situation, rng: np.random.Generator) -> Iterator[Proposal]:
         heads = {name: head.repeated(DRAWS) for name, head in self.evaluate(situation).heads.items()}
@@ -91,8 +83,9 @@ class LearnedAgent(Agent):
     def _draw(
         self, situation: Situation, heads: Heads, rng: np.random.Generator, temperature: float
     ) -> Counter[Operation]:
-        actions = {name: chosen.tolist() for name, chosen in sample(heads, rng, temperature).items()}
-        drawn = (
-            self.policy.decode(situation, {name: actions[name][i] for name in actions}) for i in range(DRAWS)
-        )
-        return Counter(operation for operation in drawn if operation is not None)
+        drawn = Counter[Operation]()
+        actions = zip(*(chosen.tolist() for chosen in sample(heads, rng, temperature).values()), strict=True)
+        for choices, times in Counter(actions).items():
+            if operation := self.policy.decode(situation, dict(zip(heads, choices, strict=True))):
+                drawn[operation] += times
+        return drawn

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from atena_models.agents.agent import CurvePoint
-from atena_models.agents.dora import DoraPolicy
+from atena_models.agents.dora import DoraAgent, DoraPolicy
 from atena_models.agents.layers import Parameters
 from atena_models.agents.paper import PaperPolicy
 from atena_models.agents.policy import LearnedAgent, Policy
+from atena_models.agents.scout.agent import Scout
 from atena_models.agents.scout.policy import ScoutPolicy
 from atena_models.rewards.reward import RewardModel
 from atena_models.storage import read_document, write_atomically, write_document
@@ -21,9 +22,23 @@ from atena_parsers.errors import AtenaError
 FORMAT, VERSION = "atena-agent", 1
 DESCRIPTION_FILE, WEIGHTS_FILE = "agent.json", "weights.npz"
 LARGEST_SIZE = 512  # of any one dimension of a network
-POLICIES: dict[str, type[Policy]] = {
-    policy.architecture: policy for policy in (ScoutPolicy, PaperPolicy, DoraPolicy)
+_AGENTS: dict[type[Policy], type[LearnedAgent]] = {
+    ScoutPolicy: Scout,
+    PaperPolicy: LearnedAgent,
+    DoraPolicy: DoraAgent,
 }
+POLICIES = {policy.architecture: policy for policy in _AGENTS}
+
+
+def learned_agent(
+    policy: Policy,
+    parameters: Parameters,
+    reward: RewardModel,
+    name: str,
+    description: str = "",
+    curve: tuple[CurvePoint, ...] = (),
+) -> LearnedAgent:
+    return _AGENTS[type(policy)](name, description, reward, curve, policy=policy, parameters=parameters)
 
 
 def save_agent(agent: LearnedAgent, folder: Path, training: dict[str, Any]) -> None:
@@ -52,7 +67,7 @@ def load_agent(folder: Path) -> LearnedAgent:
         raise AtenaError(f"{folder / DESCRIPTION_FILE} is damaged: {error!r}") from None
     if _layout(parameters) != _layout(expected) or not all(np.isfinite(a).all() for a in parameters.values()):
         raise AtenaError(f"{folder / WEIGHTS_FILE} does not fit the network in {DESCRIPTION_FILE}")
-    return policy.agent(folder.name, description, reward, curve, parameters)
+    return learned_agent(policy, parameters, reward, folder.name, description, curve)
 
 
 def _policy(architecture: type[Policy], settings: dict[str, Any]) -> Policy:

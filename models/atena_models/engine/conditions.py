@@ -51,6 +51,10 @@ def passes(table: Table, condition: Condition, rows: Rows) -> Mask:
             return ~mask if condition.cmp.startswith("!") else mask
 
 
+def describe_all(conditions: tuple[Condition, ...]) -> str:
+    return describe(AllOf(conditions)) or "all rows"
+
+
 def describe(condition: Condition, *, nested: bool = False) -> str:
     match condition:
         case Filter():

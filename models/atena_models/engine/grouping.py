@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from atena_models.engine.operations import Group
 from atena_parsers.column import NULL, Column, Kind, Rows
+from atena_parsers.grouping import dense_ids, paired_ids, representatives
 from atena_parsers.table import Source, Table
 
-Ids = NDArray[np.integer]
 COUNT = "count"
 
 
@@ -30,27 +30,10 @@ class Grouping:
         return Grouping(tuple(keys), tuple(dict.fromkeys(self.aggregates + aggregate)))
 
 
-def dense_ids(keys: Ids, space: int) -> tuple[Ids, int]:
-    """Keys below `space` renumbered from 0 with no gaps, and how many differ."""
-    if space > len(keys) + 16_384:  # hashing is then quicker than a pass over the whole space
-        encoded = pa.array(keys).dictionary_encode()
-        return np.asarray(encoded.indices), len(encoded.dictionary)
-    used = np.zeros(space, np.bool_)
-    used[keys] = True
-    renumbered = np.cumsum(used) - 1
-    return renumbered.take(keys), int(renumbered[-1]) + 1 if space else 0
-
-
-def paired_ids(left: Ids, left_space: int, right: Ids, right_space: int) -> tuple[Ids, int]:
-    """One dense id for each distinct pair."""
-    return dense_ids(left.astype(np.int64) * right_space + right, left_space * right_space)
-
-
 def partners(owner: Column, other: Column) -> NDArray[np.intp]:
     """For each code of `owner`, how many different values of `other` go with it."""
     pairs, count = paired_ids(owner.codes, len(owner.dictionary), other.codes, len(other.dictionary))
-    owners = np.zeros(count, np.intp)
-    owners[pairs] = owner.codes * (other.codes != NULL)
+    owners = (owner.codes * (other.codes != NULL))[representatives(pairs, count)]
     found = np.bincount(owners, minlength=len(owner.dictionary))
     found[NULL] = 0
     return found
@@ -97,8 +80,7 @@ class Groups:
     @cached_property
     def table(self) -> Table:
         """A row a group, in no set order: the keys, `count`, then each aggregate."""
-        example = np.empty(len(self), np.intp)
-        example[self._ids] = np.arange(len(self._ids))
+        example = representatives(self._ids, len(self))
         keys = zip(self._grouping.keys, self._keys, strict=True)
         columns: dict[str, Source] = {name: key.take(example) for name, key in keys}
         columns[self.count_name] = Column.of(self.sizes, Kind.NUMBER)
@@ -126,8 +108,7 @@ class Groups:
         codes, dictionary = column.codes[present], column.dictionary
         if function == "distinct":
             pairs, count = paired_ids(ids, len(self), codes, len(dictionary))
-            owners = np.empty(count, np.intp)
-            owners[pairs] = ids
+            owners = ids[representatives(pairs, count)]
             return Column.of(np.bincount(owners, minlength=len(self)), Kind.NUMBER)
         filled = np.bincount(ids, minlength=len(self))
         if function in ("min", "max"):

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atena_models.engine.conditions import AllOf, Condition, passes
-from atena_models.engine.grouping import Ids
-from atena_models.engine.selection import SAMPLE_ROWS, Selection
+from atena_models.engine.selection import SAMPLE_ROWS
 from atena_parsers.column import Mask, Rows
+from atena_parsers.grouping import Ids
 from atena_parsers.table import Table
 
 Conditions = tuple[Condition, ...]
@@ -64,8 +64,3 @@ class Itemsets(Sequence[Itemset]):
         if isinstance(index, slice):
             return [self[each] for each in range(len(self))[index]]
         return Itemset(self.conditions(range(len(self))[index]), int(self.sizes[index]))
-
-
-def selected(whole: Selection, conditions: Conditions) -> Selection:
-    """The rows of the whole that meet the conditions."""
-    return whole.where(*conditions) if conditions else whole

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from atena_models.engine.conditions import AllOf, Condition, describe, passes
+from atena_models.engine.conditions import AllOf, Condition, describe_all, passes
 from atena_parsers.column import Column, Kind, Mask, Rows
 from atena_parsers.table import Table
 
@@ -53,9 +53,11 @@ class Selection:
 
     @property
     def description(self) -> str:
-        return describe(AllOf(self.own_conditions)) or "all rows"
+        return describe_all(self.own_conditions)
 
     def where(self, *conditions: Condition) -> "Selection":
+        if not conditions:
+            return self
         latest, together = self.whole._latest, self.conditions + conditions
         if (selection := latest.pop(together, None)) is None:
             rows = self.rows

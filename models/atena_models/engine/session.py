@@ -68,6 +68,14 @@ class Session:
     def display(self) -> Display:
         return self.current.display
 
+    def count(self, *kinds: type) -> int:
+        """How many displays were made by operations of these kinds."""
+        return sum(isinstance(node.operation, kinds) for node in self.nodes)
+
+    def views_of(self, selection: Selection) -> list[Display]:
+        """The displays so far of one selection: itself, and its groupings."""
+        return [node.display for node in self.nodes if node.display.selection is selection]
+
     def preview(self, operation: Operation) -> Move:
         """What an operation would show from the current display. The session is left as it is."""
         source = self.current

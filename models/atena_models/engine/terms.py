@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from atena_models.engine.operations import ORDERINGS, Filter
-from atena_parsers.addresses import Network, key_of, within
+from atena_parsers.addresses import Network, key_of, spelled, within
 from atena_parsers.column import NULL, Dictionary, Kind, Mask
 from atena_parsers.errors import AtenaError
 from atena_parsers.table import Table
@@ -22,7 +22,6 @@ from atena_parsers.table import Table
 _OPERATORS = {"==": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _ARROW_ORDERINGS = {"<": "less", "<=": "less_equal", ">": "greater", ">=": "greater_equal"}
 _CASELESS = ("protocol", "transport", "event", "outcome", "name", "domain")
-_MAC = re.compile(r"[0-9a-f]{2}([:-][0-9a-f]{2}){5}", re.IGNORECASE)
 
 
 def canonical(table: Table, typed: Filter) -> Filter:
@@ -39,16 +38,13 @@ def canonical(table: Table, typed: Filter) -> Filter:
 
 
 def _spelled(table: Table, attr: str, dictionary: Dictionary, term: str) -> str:
-    if dictionary.kind is Kind.ADDRESS and ":" in term:
-        with suppress(ValueError):
-            spelled = str(ipaddress.ip_address(term))
-            return term if _code(dictionary, term) else spelled
-    if dictionary.kind is Kind.LABEL and table.is_network:
-        if attr.endswith("mac") and _MAC.fullmatch(term):
-            return term.lower().replace("-", ":")
-        if attr in _CASELESS and not _code(dictionary, term):
-            index = pc.index(pc.utf8_lower(dictionary.values), _encodable(term).lower()).as_py()
-            return str(dictionary.values[index]) if index > 0 else term
+    """A term that the table holds just as it was typed is never respelled."""
+    if dictionary.kind is Kind.ADDRESS or (table.is_network and attr.endswith("mac")):
+        usual = spelled(term)
+        return term if usual == term or _code(dictionary, term) else usual
+    if table.is_network and attr in _CASELESS and not _code(dictionary, term):
+        index = pc.index(pc.utf8_lower(dictionary.values), _encodable(term).lower()).as_py()
+        return str(dictionary.values[index]) if index > 0 else term
     return term
 
 

@@ -2,7 +2,6 @@
 
 from atena_models.engine.display import Display
 from atena_models.engine.display_filter import narrowed
-from atena_models.engine.itemsets import selected
 from atena_models.engine.operations import Back, Facet, Filter, Group, Neighbors, Open, Operation, Where
 from atena_models.engine.sets import set_list
 from atena_models.engine.terms import canonical
@@ -52,4 +51,4 @@ def _opened(display: Display, index: int) -> Display:
         raise AtenaError("open needs a list of sets; run facet, superset, neighbors or distribution first")
     if not 1 <= index <= len(display.sets):
         raise AtenaError(f"no set {index}: this display has {len(display.sets)}")
-    return Display(selected(display.selection.whole, display.sets[index - 1].conditions))
+    return Display(display.selection.whole.where(*display.sets[index - 1].conditions))

@@ -1,15 +1,13 @@
 """The rows that the alerts in a Suricata eve.json or a Zeek notice.log are about."""
 
-import ipaddress
-from contextlib import suppress
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from atena_models.engine.grouping import Ids
+from atena_parsers.addresses import spelled
 from atena_parsers.column import Codes, Dictionary, Mask
 from atena_parsers.errors import AtenaError
+from atena_parsers.grouping import Ids
 from atena_parsers.inputs import Input, no_progress
 from atena_parsers.logs.formats import read_records
 from atena_parsers.logs.records import NULL_TEXTS, Records
@@ -79,16 +77,10 @@ def _first_filled(records: Records, keys: tuple[str, ...]) -> pa.Array:
 
 def _codes(texts: pa.Array, dictionary: Dictionary) -> Ids:
     encoded = texts.dictionary_encode()
-    spelled = pa.array(map(_spelled, encoded.dictionary.to_pylist()), pa.string())
-    codes = pc.index_in(spelled, dictionary.values.cast(pa.string())).fill_null(_ABSENT)
+    # Suricata writes IPv6 addresses in full.
+    distinct = pa.array(map(spelled, encoded.dictionary.to_pylist()), pa.string())
+    codes = pc.index_in(distinct, dictionary.values.cast(pa.string())).fill_null(_ABSENT)
     return np.asarray(codes.take(encoded.indices).fill_null(_UNSAID))
-
-
-def _spelled(text: str) -> str:
-    """Suricata writes IPv6 addresses in full."""
-    with suppress(ValueError):
-        return str(ipaddress.ip_address(text))
-    return text
 
 
 def _matched(alerts: Ids, held: list[Codes]) -> Mask:

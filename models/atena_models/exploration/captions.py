@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from atena_models.engine.conditions import AllOf, describe
+from atena_models.engine.conditions import describe_all
 from atena_models.engine.display import Display
 from atena_models.engine.grouping import Groups
 from atena_models.engine.itemsets import Itemsets
@@ -10,8 +10,9 @@ from atena_models.engine.operations import Back, Distribution, Filter, Open, Ope
 from atena_models.engine.selection import Selection
 from atena_models.rewards.interestingness import divergences
 from atena_models.words import phrases
+from atena_models.words.part import Part
 from atena_models.words.phrases import Names, commonest, counted, rows_of, share
-from atena_models.words.stories import Part, stories
+from atena_models.words.stories import stories
 from atena_parsers.column import NULL, Column
 from atena_parsers.text import printable
 
@@ -41,13 +42,12 @@ def caption(display: Display, operation: Operation | None = None, names: Names |
 def _of_sets(sets: Itemsets, operation: Operation | None) -> str:
     superlative = {Distribution: "nearest", Superset: "smallest"}.get(type(operation))
     itemset = sets[0 if superlative else int(sets.sizes.argmax())]
-    predicates, size = describe(AllOf(itemset.conditions)) or "all rows", counted(itemset.size, "row")
+    predicates, size = describe_all(itemset.conditions), counted(itemset.size, "row")
     return f"{counted(len(sets), 'set')}; the {superlative or 'largest'}, {predicates}, has {size}"
 
 
 def _of_groups(display: Display, groups: Groups, names: Names) -> str:
     keys = display.grouping.keys
-
     everything = [groups.table.column(key) for key in keys]
     columns = [column for column in everything if (column.codes != column.codes[0]).any()] or everything
 
@@ -84,12 +84,8 @@ def _of_traffic(selection: Selection, names: Names) -> str:
         return str(story)
     source, destination = selection.table.ends_at("host", selection.rows)
     hosts = int(np.count_nonzero((source.counts + destination.counts)[1:]))
-    code, rows = commonest(part["protocol"])
-    mostly = (
-        f"; {share(rows, len(part))} {phrases.value(part['protocol'].dictionary.text(code), {})}"
-        if rows
-        else ""
-    )
+    protocol, rows = commonest(part["protocol"])
+    mostly = f"; {share(rows, len(part))} {phrases.value(protocol, {})}" if rows else ""
     return f"{rows_of(selection)} among {counted(hosts, 'address')}{part.span}{mostly}"
 
 

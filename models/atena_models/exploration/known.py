@@ -1,16 +1,16 @@
 """What a team already knows: hosts and names that are harmless, and what its assets are called."""
 
-import ipaddress
+import re
 import tomllib
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
 from atena_models.engine.operations import Filter
 from atena_models.engine.terms import subnet
-from atena_models.storage import user_config_folder
+from atena_models.storage import read_small, user_config_folder
+from atena_parsers.addresses import MAC_PATTERN, spelled
 from atena_parsers.errors import AtenaError
 from atena_parsers.table import Table
 
@@ -30,9 +30,7 @@ class Known:
             if not path.exists():
                 return cls()
         try:
-            stored = tomllib.loads(path.read_text("utf-8-sig"))
-        except OSError as error:
-            raise AtenaError(f"cannot read {path}: {error.strerror}") from None
+            stored = tomllib.loads(read_small(path).decode("utf-8-sig"))
         except (ValueError, RecursionError) as error:
             raise AtenaError(f"{path} is not valid TOML: {error}") from None
         good, names = stored.pop("good", []), stored.pop("names", {})
@@ -41,7 +39,7 @@ class Known:
             raise AtenaError(
                 f'{path}: expected only good = ["ADDRESS", ...] and, under [names], "ADDRESS" = "NAME"'
             )
-        return cls(tuple(good), {_spelled(address): name for address, name in names.items()})
+        return cls(tuple(good), {spelled(address).lower(): name for address, name in names.items()})
 
     def exclusions(self, table: Table) -> tuple[Filter, ...]:
         if not table.is_network:
@@ -49,15 +47,9 @@ class Known:
         return tuple(Filter(_attribute_of(value), "!=", value) for value in self.good)
 
 
-def _spelled(address: str) -> str:
-    with suppress(ValueError):
-        return str(ipaddress.ip_address(address))
-    return address.lower()
-
-
 def _attribute_of(value: str) -> str:
     if subnet(value if "/" in value else f"{value}/0"):
         return "host"
-    if len(value.replace("-", ":").split(":")) == 6 and "." not in value:
+    if re.fullmatch(MAC_PATTERN, value):
         return "mac"
     return "domain" if value.count(".") == 1 else "name"

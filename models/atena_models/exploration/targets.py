@@ -14,6 +14,8 @@ import pyarrow.compute as pc
 from atena_models.engine.operations import Filter
 from atena_models.engine.selection import Selection
 from atena_models.engine.terms import matching, subnet
+from atena_models.words.phrases import counted
+from atena_parsers.addresses import MAC_PATTERN, spelled
 from atena_parsers.column import Dictionary, Kind, Mask, Rows
 from atena_parsers.errors import AtenaError
 from atena_parsers.inputs import Input, open_inputs
@@ -26,7 +28,6 @@ _FANGS = {
     r"[\[({](:|/|://)[\])}]": r"\1",
     r"^[a-z]+://(?:[^/@]*@)?([^/?#\s]*)\S*": r"\1",
 }
-_MAC = re.compile(r"[0-9a-f]{2}([:-][0-9a-f]{2}){5}")
 _NAME = re.compile(r"(?![\d.]+$)[\w-]+(\.[\w-]+)*")
 _NETWORK_ATTRIBUTES: tuple[str, ...] = ("host", "mac", "name")
 
@@ -47,18 +48,14 @@ def read_targets(path: Path, whole: Selection) -> Targets:
         from atena_models.exploration.alerts import alerted
 
         mask, count = alerted(source, whole.table)
-        what, remark = _counted(count, "alert"), ""
+        what, remark = counted(count, "alert"), ""
     else:
         mask, count, remark = _listed(source, whole.table)
-        what = _counted(count, "indicator")
+        what = counted(count, "indicator")
     rows = whole.rows[mask[whole.rows]]
     if hidden := np.count_nonzero(mask) - len(rows):
         remark += f"; {hidden:,} more are hidden as known-good"
-    return Targets(rows, f"targets: {len(rows):,} of {_counted(len(whole), 'row')} matched {what}{remark}")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return Targets(rows, f"targets: {len(rows):,} of {counted(len(whole), 'row')} matched {what}{remark}")
 
 
 def _text(raw: bytes) -> str:
@@ -88,7 +85,7 @@ def _listed(source: Input, table: Table) -> tuple[Mask, int, str]:
         wanted = _wanted(ends[0].dictionary, attr, terms)
         for end in ends:
             mask |= wanted.take(end.codes)
-    remark = f"; skipped {_counted(len(unread), 'line')} with none, first line {unread[0]}" if unread else ""
+    remark = f"; skipped {counted(len(unread), 'line')} with none, first line {unread[0]}" if unread else ""
     return mask, len(indicators), remark
 
 
@@ -98,8 +95,8 @@ def indicator(line: str) -> str | None:
     for pattern, replacement in _FANGS.items():
         line = re.sub(pattern, replacement, line[:2000])
     word = re.split(r"""[\s,;#"'|]""", line)[0]
-    if _MAC.fullmatch(word):
-        return word.replace("-", ":")
+    if re.fullmatch(MAC_PATTERN, word):
+        return spelled(word)
     if network := subnet(word):
         return str(network)
     if re.fullmatch(r"[\d.]+/\d+", word):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from atena_models.engine.session import Move, Session
-from atena_models.rewards import network_rules  # noqa: F401 (importing registers the rules)
-from atena_models.rewards.rules import RULES, Context, Rule
+from atena_models.rewards import network_rules, rules  # noqa: F401 (importing registers them)
+from atena_models.rewards.voting import RULES, Rule, Step
 
 
 @cache
@@ -17,9 +17,9 @@ def _rules_for(operation: type, is_network: bool) -> tuple[Rule, ...]:
 
 def votes(session: Session, move: Move) -> tuple[Rule, ...]:
     """The rules that do not abstain."""
-    context = Context(session, move)
+    step = Step(session, move)
     kind: type = type(move.operation)
-    holding = [rule for rule in _rules_for(kind, session.table.is_network) if rule.holds(context)]
+    holding = [rule for rule in _rules_for(kind, session.table.is_network) if rule.holds(step)]
     is_vetoed = any(rule.vetoes for rule in holding)
     return tuple(rule for rule in holding if not (rule.verdict and is_vetoed))
 

@@ -40,9 +40,8 @@ def divergences(selection: Selection) -> dict[str, float]:
 def _divergences(selection: Selection) -> dict[str, float]:
     found = {}
     for attr, (codes, surprise) in selection.whole.remembered(_surprises).items():
-        cross_entropy = float(surprise.take(codes.take(selection.sample)).sum()) / max(
-            len(selection.sample), 1
-        )
+        bits = surprise.take(codes.take(selection.sample))
+        cross_entropy = float(bits.sum()) / max(len(bits), 1)
         found[attr] = max(cross_entropy - spread(selection, attr).entropy, 0.0)
     return found
 

@@ -3,7 +3,8 @@
 from functools import partial
 
 from atena_models.engine.operations import ORDERINGS, Filter, Group
-from atena_models.rewards.rules import AGAINST, FOR, NEARLY_ALL, READABLE_GROUPS, TINY_ROWS, Context, rule
+from atena_models.rewards.rules import NEARLY_ALL, READABLE_GROUPS, TINY_ROWS
+from atena_models.rewards.voting import AGAINST, FOR, Step, rule
 from atena_parsers import events
 
 network_rule = partial(rule, network_only=True)
@@ -19,90 +20,93 @@ FIRST_EPHEMERAL_PORT = 32768
 
 
 @network_rule(FOR, "asks who talks, or over what", Group)
-def groups_by_who_or_what(c: Context) -> bool:
-    is_plain = c.of is None and c.groups > c.groups_before and len(c.after.grouping.keys) <= 2
-    return is_plain and c.attr in (HOSTS | SERVICES) - {"outcome"}
+def groups_by_who_or_what(step: Step) -> bool:
+    is_plain = step.of is None and step.splits and step.keys <= 2
+    return is_plain and step.attr in (HOSTS | SERVICES) - {"outcome"}
 
 
 @network_rule(FOR, "asks who is sending", Group)
-def groups_by_sender(c: Context) -> bool:
-    return c.attr in SENDERS and c.of is None and c.groups > c.groups_before and not c.pinned & SENDERS
+def groups_by_sender(step: Step) -> bool:
+    return step.attr in SENDERS and step.of is None and step.splits and not step.pinned & SENDERS
 
 
 @network_rule(FOR, "asks what one host or service did", Group)
-def follows_a_lead(c: Context) -> bool:
-    has_lead = bool(c.pinned & (HOSTS | SERVICES | MACS))
-    return has_lead and c.attr in HOSTS | SERVICES and c.groups > c.groups_before and c.of is None
+def follows_a_lead(step: Step) -> bool:
+    has_lead = bool(step.pinned & (HOSTS | SERVICES | MACS))
+    return has_lead and step.attr in HOSTS | SERVICES and step.splits and step.of is None
 
 
 @network_rule(FOR, "asks whether it worked", Group)
-def asks_for_outcome(c: Context) -> bool:
-    return bool(c.pinned & (HOSTS | MACS)) and c.attr in ("outcome", "event") and c.groups > c.groups_before
+def asks_for_outcome(step: Step) -> bool:
+    return bool(step.pinned & (HOSTS | MACS)) and step.attr in ("outcome", "event") and step.splits
 
 
 @network_rule(FOR, "measures volume or fan-out", Group)
-def measures_traffic(c: Context) -> bool:
-    is_fan_out = c.agg == "distinct" and c.of in HOSTS | PORTS and c.of != c.attr
-    is_volume = c.agg in ("sum", "avg", "max") and c.of == "length"
-    return (is_volume or is_fan_out) and c.attr in HOSTS | SERVICES and c.groups > c.groups_before
+def measures_traffic(step: Step) -> bool:
+    is_fan_out = step.agg == "distinct" and step.of in HOSTS | PORTS and step.of != step.attr
+    is_volume = step.agg in ("sum", "avg", "max") and step.of == "length"
+    return (is_volume or is_fan_out) and step.attr in HOSTS | SERVICES and step.splits
 
 
 @network_rule(AGAINST, "does arithmetic on ports or serial numbers", Group)
-def adds_up_labels(c: Context) -> bool:
-    return c.of in LABELLING_NUMBERS and c.agg != "distinct"
+def adds_up_labels(step: Step) -> bool:
+    return step.of in LABELLING_NUMBERS and step.agg != "distinct"
 
 
 @network_rule(AGAINST, "groups by a per-packet detail", Group)
-def groups_by_detail(c: Context) -> bool:
-    is_detail = c.attr in ("stream", "src_port") and c.groups > READABLE_GROUPS
-    return is_detail or c.attr in ("number", "time") or (c.attr == "length" and not c.pinned)
+def groups_by_detail(step: Step) -> bool:
+    is_detail = step.attr in ("stream", "src_port") and step.groups > READABLE_GROUPS
+    return is_detail or step.attr in ("number", "time") or (step.attr == "length" and not step.pinned)
 
 
 @network_rule(AGAINST, "adds hardware addresses where the hosts are already known", Group)
-def stacks_macs(c: Context) -> bool:
-    return c.attr in MACS and bool(
-        {*c.before.grouping.keys, *c.pinned} & HOSTS or set(c.before.grouping.keys) & MACS
-    )
+def stacks_macs(step: Step) -> bool:
+    grouped = set(step.before.grouping.keys)
+    return step.attr in MACS and bool((grouped | step.pinned) & HOSTS or grouped & MACS)
 
 
 @network_rule(FOR, "isolates a host or a service", Filter)
-def isolates_who_or_what(c: Context) -> bool:
-    is_lead = c.cmp in ("==", "in") and c.attr in HOSTS | SERVICES
-    return is_lead and len(c.after) >= TINY_ROWS and c.kept < NEARLY_ALL
+def isolates_who_or_what(step: Step) -> bool:
+    is_lead = step.cmp in ("==", "in") and step.attr in HOSTS | SERVICES
+    return is_lead and len(step.after) >= TINY_ROWS and step.kept < NEARLY_ALL
 
 
 @network_rule(AGAINST, "keeps one direction of the same exchange", Filter)
-def picks_a_direction(c: Context) -> bool:
-    return c.attr in DIRECTED and bool(c.pinned & (HOSTS | MACS)) and c.kept > 0.2
+def picks_a_direction(step: Step) -> bool:
+    return step.attr in DIRECTED and bool(step.pinned & (HOSTS | MACS)) and step.kept > 0.2
 
 
 @network_rule(AGAINST, "leaves a lead for the bulk of the traffic", Filter, vetoes=True)
-def wanders_off(c: Context) -> bool:
-    earlier = (node.operation for node in c.session.nodes)
+def wanders_off(step: Step) -> bool:
+    earlier = (node.operation for node in step.session.nodes)
     had_lead = any(isinstance(op, Filter) and op.cmp == "==" and op.attr in HOSTS | MACS for op in earlier)
-    return had_lead and not c.pinned and c.attr not in HOSTS | MACS and c.kept > 0.1
+    return had_lead and not step.pinned and step.attr not in HOSTS | MACS and step.kept > 0.1
 
 
 @network_rule(FOR, "looks at what got through", Filter)
-def keeps_accepted(c: Context) -> bool:
-    return c.term == events.ACCEPTED and c.cmp == "==" and c.kept < 0.5
+def keeps_accepted(step: Step) -> bool:
+    return step.term == events.ACCEPTED and step.cmp == "==" and step.kept < 0.5
 
 
 @network_rule(FOR, "searches the packet summaries", Filter)
-def searches_info(c: Context) -> bool:
-    return c.attr == "info" and c.cmp == "contains" and len(c.after) >= TINY_ROWS and c.kept < 0.9
+def searches_info(step: Step) -> bool:
+    return step.attr == "info" and step.cmp == "contains" and len(step.after) >= TINY_ROWS and step.kept < 0.9
 
 
 @network_rule(AGAINST, "filters on a short-lived client port", Filter)
-def filters_on_ephemeral_port(c: Context) -> bool:
-    return c.attr in PORTS - {"service_port"} and c.term.isdecimal() and int(c.term) >= FIRST_EPHEMERAL_PORT
+def filters_on_ephemeral_port(step: Step) -> bool:
+    return (
+        step.attr in PORTS - {"service_port"}
+        and step.term.isdecimal()
+        and int(step.term) >= FIRST_EPHEMERAL_PORT
+    )
 
 
 @network_rule(AGAINST, "compares serial numbers or ports by size", Filter)
-def orders_labels(c: Context) -> bool:
-    return c.cmp in ORDERINGS and c.attr in LABELLING_NUMBERS
+def orders_labels(step: Step) -> bool:
+    return step.cmp in ORDERINGS and step.attr in LABELLING_NUMBERS
 
 
 @network_rule(AGAINST, "asks for one exact length or summary", Filter)
-def filters_on_detail(c: Context) -> bool:
-    return c.cmp in ("==", "!=") and c.attr in ("length", "info")
+def filters_on_detail(step: Step) -> bool:
+    return step.cmp in ("==", "!=") and step.attr in ("length", "info")

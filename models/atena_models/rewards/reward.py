@@ -15,7 +15,7 @@ from atena_models.rewards.coherency import LabelModel, votes
 from atena_models.rewards.diversity import diversity
 from atena_models.rewards.familiarity import Familiarity
 from atena_models.rewards.interestingness import compaction, deviation
-from atena_models.rewards.rules import Rule
+from atena_models.rewards.voting import Rule
 from atena_parsers.column import Rows
 from atena_parsers.errors import AtenaError
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from atena_parsers import events
-from atena_parsers.column import NULL, Column, Kind, Mask, Rows
+from atena_parsers.column import NULL, Column, Kind, Rows
 from atena_parsers.derived import network_table
+from atena_parsers.grouping import factorize, in_order_of_appearance, representatives
 from atena_parsers.table import Lazy, Source, Table
 
 PACKETS = "packets"
@@ -39,34 +39,29 @@ def _no_macs(packets: Table) -> View:
 
 def _seconds(packets: Table) -> View:
     """Whole seconds, with ports and streams for TCP only."""
-    is_tcp = _is_one_of(packets.column("transport"), events.TCP)
+    is_tcp = packets.column("transport").holds(events.TCP)
     sources = _kept(packets, *_ALWAYS, "src_mac", "dst_mac") | {"time": packets.column("second")}
-    sources |= {name: _only(packets.column(name), is_tcp) for name in (*_PORTS, "stream")}
+    sources |= {name: packets.column(name).null_unless(is_tcp).compacted() for name in (*_PORTS, "stream")}
     return View(network_table(len(packets), sources))
 
 
 def _wireshark_csv(packets: Table) -> View:
     """Wireshark's default columns: relative times, and ports only where the summary prints them."""
-    shows_ports = _is_one_of(packets.column("protocol"), events.TCP, events.UDP)
+    shows_ports = packets.column("protocol").holds(events.TCP, events.UDP)
     time = packets.column("time")
     elapsed = pc.subtract(time.dictionary.values, time.dictionary.values[time.codes[0]])
     sources = _kept(packets, *_ALWAYS) | {"time": time.mapped(elapsed, Kind.TIME)}
-    sources |= {name: _only(packets.column(name), shows_ports) for name in _PORTS}
+    sources |= {name: packets.column(name).null_unless(shows_ports).compacted() for name in _PORTS}
     return View(network_table(len(packets), sources), has_macs=False)
 
 
 def _flows(packets: Table) -> View:
     """One row for each stream, and one for all that two hosts exchange in another protocol."""
-    _, firsts, places = np.unique(_flow_keys(packets), return_index=True, return_inverse=True)
-    flow_of = np.argsort(np.argsort(firsts))[places]
-    firsts.sort()
-    time, length = packets.column("time"), packets.column("length")
-    nanos = time.dictionary.numbers[time.codes]
-    lasts = np.zeros(len(firsts), np.intp)
-    np.maximum.at(lasts, flow_of, np.arange(len(packets)))
+    flow_of, firsts = in_order_of_appearance(factorize(_flow_keys(packets))[0])
+    lasts, nanos = representatives(flow_of, len(firsts)), packets.column("time").numbers()
     # A flow is named after its first packet above the transport layer.
     protocol = packets.column("protocol")
-    telling = np.flatnonzero(~_is_one_of(protocol, events.TCP, events.UDP))
+    telling = np.flatnonzero(~protocol.holds(events.TCP, events.UDP))
     named, first_telling = np.unique(flow_of[telling], return_index=True)
     namesakes = firsts.copy()
     namesakes[named] = telling[first_telling]
@@ -76,19 +71,19 @@ def _flows(packets: Table) -> View:
     sources["protocol"] = protocol.take(namesakes).compacted()
     numbers = {
         "number": np.arange(1, len(firsts) + 1),
-        "length": np.bincount(flow_of, length.dictionary.numbers[length.codes]).astype(np.int64),
+        "length": np.bincount(flow_of, packets.column("length").numbers()).astype(np.int64),
         "packets": np.bincount(flow_of),
         "duration": (nanos[lasts] - nanos[firsts]) / 1e9,
     }
     sources |= {name: Column.of(values, Kind.NUMBER) for name, values in numbers.items()}
-    return View(network_table(len(firsts), sources, ("packets", "duration")), False, flow_of)
+    return View(network_table(len(firsts), sources, ("packets", "duration")), False, flow_of.astype(np.intp))
 
 
 def _flow_keys(packets: Table) -> Rows:
     src, dst = (end.codes.astype(np.intp) for end in packets.ends("host"))
     pair = np.minimum(src, dst) * len(packets.ends("host")[0].dictionary) + np.maximum(src, dst)
     protocol, stream = packets.column("protocol"), packets.column("stream").codes
-    in_stream = (stream != NULL) & _is_one_of(packets.column("transport"), events.TCP, events.UDP)
+    in_stream = (stream != NULL) & packets.column("transport").holds(events.TCP, events.UDP)
     return np.where(in_stream, -stream, pair * len(protocol.dictionary) + protocol.codes)
 
 
@@ -103,14 +98,6 @@ def _shared(packets: Table, name: str) -> Source:
 
 def _borrowed(packets: Table, name: str, _: Table) -> Column:
     return packets.column(name)
-
-
-def _is_one_of(column: Column, *values: str) -> Mask:
-    return np.asarray(pc.is_in(column.dictionary.values, pa.array(values)), np.bool_)[column.codes]
-
-
-def _only(column: Column, kept: Mask) -> Column:
-    return Column(np.where(kept, column.codes, NULL), column.dictionary).compacted()
 
 
 _BUILDERS: dict[str, Callable[[Table], View]] = {

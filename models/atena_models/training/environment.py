@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
 import gymnasium
-import numpy as np
 from gymnasium import spaces
 
 from atena_models.agents.agent import SESSION_STEPS, Actions, Situation
@@ -74,7 +73,3 @@ class ExplorationEnv(gymnasium.Env[Observation, Action]):
         self.situation = replace(self.situation, steps_left=self.situation.steps_left - 1)
         info = {"operation": operation, "components": reward.components, "wasted": is_wasted}
         return self.policy.observe(self.situation), reward.total, self.situation.steps_left <= 0, False, info
-
-
-def stacked(observations: Sequence[Observation]) -> Observation:
-    return {name: np.stack([observation[name] for observation in observations]) for name in observations[0]}

@@ -34,7 +34,7 @@ class Labelled:
 
     def only(self, kept: Mask) -> "Labelled | None":
         truths = [truth for truth in self.truths if self._share_kept(truth, kept) >= SURVIVING_SHARE]
-        kept = kept & ~self.hostile | kept & _mask(len(kept), [truth.rows for truth in truths])
+        kept = kept & (~self.hostile | _mask(len(kept), [truth.rows for truth in truths]))
         if kept.sum() < FEWEST_ROWS:
             return None
         places = np.cumsum(kept) - 1

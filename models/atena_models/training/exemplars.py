@@ -1,6 +1,5 @@
 """Sessions that show what coherent steps look like: the shipped model-written ones, or a team's own."""
 
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from atena_models.exploration.exploration import Exploration
 from atena_models.exploration.saved import SavedSession
 from atena_models.scenarios import Scenario, generate
 from atena_models.training.datasets import training_seeds
+from atena_models.words.phrases import commonest
 from atena_parsers.column import Rows
 from atena_parsers.errors import AtenaError
 from atena_parsers.table import Table
@@ -66,8 +66,7 @@ def _played(script: str, scenario: Scenario) -> Session:
 
 
 def _commonest(table: Table, attr: str, rows: Rows) -> str:
-    ((value, _),) = Counter(table.column_at(attr, rows).texts().to_pylist()).most_common(1)
-    return str(value or "null")
+    return commonest(table.column_at(attr, rows))[0] or "null"
 
 
 def saved_exploration(path: Path) -> Exploration:

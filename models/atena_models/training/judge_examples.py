@@ -13,9 +13,9 @@ from atena_models.agents.scout.traits import traits_of
 from atena_models.engine.selection import Selection
 from atena_models.scenarios import generate
 from atena_models.training.excerpts import Labelled, Truth
+from atena_models.words.part import Part
 from atena_models.words.parties import leading_parties
 from atena_models.words.spoofing import spoofer
-from atena_models.words.stories import Part
 from atena_parsers.column import Rows
 
 MOST_TOUCHING, MOST_INNOCENT = 40, 120  # leads kept from one table

@@ -46,16 +46,15 @@ def _chances(judge: Judge, examples: Examples) -> NDArray[np.float64]:
     guesses = np.concatenate(
         [np.stack(judge.assess(chunk.astype(np.float32))[:2]) for chunk in chunks], axis=1
     )
-    error, suspicion = (
-        np.abs(guesses[0] - examples.familiarity).astype(np.float64),
-        guesses[1].astype(np.float64),
-    )
+    familiarity, suspicion = guesses.astype(np.float64)
+    error = np.abs(familiarity - examples.familiarity)
     innocent = np.where(examples.familiarity == 0, 0.01 + suspicion, 0)
     touching = np.where(examples.familiarity > 0, (0.2 + examples.familiarity) * (0.2 + error), 0)
-    chances = INNOCENTS_AN_INCIDENT * innocent / max(innocent.sum(), 1e-9) + touching / max(
-        touching.sum(), 1e-9
-    )
-    return np.asarray(chances / chances.sum())
+    return _shares(INNOCENTS_AN_INCIDENT * _shares(innocent) + _shares(touching))
+
+
+def _shares(weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    return weights / max(float(weights.sum()), 1e-9)
 
 
 def _loss(parameters: Arrays, member: int, examples: Examples, rows: NDArray[np.intp]) -> torch.Tensor:

@@ -15,7 +15,7 @@ from atena_models.engine.operations import Back, Filter, Group
 from atena_models.engine.session import Move, Session
 from atena_models.rewards.coherency import LabelModel, votes
 from atena_models.rewards.reward import RewardModel, Scorer, Weights
-from atena_models.rewards.rules import RULES, Rule
+from atena_models.rewards.voting import RULES, Rule
 
 ABSTAIN = -1
 CONTRASTS_A_STEP = 3
@@ -74,10 +74,7 @@ def vote_matrix(all_votes: Sequence[Votes]) -> NDArray[np.int64]:
 def fit_snorkel(found: Ballots, seed: int) -> SnorkelModel:
     """Snorkel learns each rule's accuracy from how the rules agree, starting from its exemplar precision."""
     exemplary, random = (vote_matrix(side) != ABSTAIN for side in (found.exemplary, found.random))
-    fired_well, fired_badly = (
-        (exemplary.sum(axis=0) + 0.5) / len(exemplary),
-        (random.sum(axis=0) + 0.5) / len(random),
-    )
+    fired_well, fired_badly = ((fired.sum(axis=0) + 0.5) / len(fired) for fired in (exemplary, random))
     share_coherent = fired_well / (fired_well + fired_badly)
     precisions = [float(s if rule.verdict else 1 - s) for s, rule in zip(share_coherent, RULES, strict=True)]
     model = SnorkelModel(cardinality=2, verbose=False)

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from atena_models.agents.heads import log_probability_and_entropy, sample
 from atena_models.agents.layers import Parameters
-from atena_models.agents.policy import Action, Observation, Policy
-from atena_models.training.environment import stacked
+from atena_models.agents.policy import Action, Observation, Policy, stacked
 
 Environment = gymnasium.Env[Observation, Action]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from atena_models.agents.agent import CurvePoint
 from atena_models.agents.catalog import find_agent, shipped_reward
 from atena_models.agents.policy import LearnedAgent
-from atena_models.agents.store import DESCRIPTION_FILE, read_arrays, save_agent
+from atena_models.agents.store import DESCRIPTION_FILE, learned_agent, read_arrays, save_agent
 from atena_models.rewards.reward import RewardModel
 from atena_models.storage import write_atomically
 from atena_models.training.default_recipe import DEFAULT
@@ -47,8 +47,8 @@ class Run:
         usual = self.recipe.settings
         usual = replace(usual, steps=int(usual.steps * share), learning_rate=usual.learning_rate * share)
         self.settings = usual.updated(job.settings)
-        self.reward = start.reward if start else replace(shipped_reward(), weights=self.recipe.weights)
-        weights, label_model = self.reward.weights.updated(job.weights), self.reward.label_model
+        reward = start.reward if start else replace(shipped_reward(), weights=self.recipe.weights)
+        weights, label_model = reward.weights.updated(job.weights), reward.label_model
         tables = [_dataset(file) for file in job.files]
         sessions = [saved_exploration(Path(file)) for file in job.exemplars]
         if sessions:
@@ -84,9 +84,8 @@ class Run:
             if is_own
             else self.recipe.description
         )
-        return trainer.policy.agent(
-            self.folder.name, description, self.reward, tuple(trainer.curve), trainer.parameters
-        )
+        name, curve = self.folder.name, tuple(trainer.curve)
+        return learned_agent(trainer.policy, trainer.parameters, self.reward, name, description, curve)
 
     def save(self) -> None:
         """The checkpoint, the curve, and an agent that can be used as it stands."""

@@ -4,8 +4,8 @@ import ipaddress
 
 import numpy as np
 
+from atena_models.words.part import Part
 from atena_models.words.phrases import commonest, distinct
-from atena_models.words.stories import Part
 from atena_parsers.column import NULL, Column
 
 MOST_PARTIES = 3
@@ -25,8 +25,8 @@ def leading_parties(part: Part) -> tuple[str | None, str | None]:
 
 
 def _leader(hosts: Column) -> str | None:
-    code, rows = commonest(hosts)
-    return hosts.dictionary.text(code) if 4 * rows >= len(hosts) else None
+    host, rows = commonest(hosts)
+    return host if 4 * rows >= len(hosts) else None
 
 
 def fellows(hosts: Column, leader: str) -> tuple[str, ...]:

@@ -54,18 +54,18 @@ def distinct(column: Column) -> int:
     return int(np.count_nonzero(column.counts[1:]))
 
 
-def commonest(column: Column) -> tuple[int, int]:
-    """The code of the commonest value that is not null, and its rows."""
+def commonest(column: Column) -> tuple[str | None, int]:
+    """The commonest value that is not null, and its rows."""
     if not distinct(column):
-        return NULL, 0
+        return None, 0
     code = int(column.counts[1:].argmax()) + 1
-    return code, int(column.counts[code])
+    return column.dictionary.text(code), int(column.counts[code])
 
 
 def one_or_many(column: Column, noun: str, names: Names) -> str:
     """The value where there is one, or else how many there are."""
     count = distinct(column)
-    return value(column.dictionary.text(commonest(column)[0]), names) if count == 1 else counted(count, noun)
+    return value(commonest(column)[0], names) if count == 1 else counted(count, noun)
 
 
 def time_range(time: Column) -> tuple[int, int] | None:

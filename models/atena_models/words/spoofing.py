@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from atena_models.engine.grouping import partners
+from atena_models.words.part import Part
 from atena_models.words.phrases import commonest, counted, distinct
-from atena_models.words.stories import Part, Story, claims
+from atena_models.words.stories import Story, claims
 from atena_parsers import events
 from atena_parsers.column import Column
 from atena_parsers.table import Table
@@ -26,9 +27,8 @@ def spoofer(part: Part) -> str | None:
     if not distinct(senders):
         return None
     replies = arp.having("event", events.ARP_REPLY)["src_mac"].counts
-    return senders.dictionary.text(
-        int(np.lexsort((senders.counts, replies, partners(senders, arp["src_ip"])))[-1])
-    )
+    ranked = np.lexsort((senders.counts, replies, partners(senders, arp["src_ip"])))
+    return senders.dictionary.text(int(ranked[-1]))
 
 
 def spoof_by(mac: str, table: Table) -> Spoof:
@@ -41,7 +41,7 @@ def spoof_by(mac: str, table: Table) -> Spoof:
     has_rival = (used_by_others & (arp["src_ip"].counts > 0)).any()
     is_own = (~used_by_others & (has_rival | ~offered)).take(arp["src_ip"].codes)
     own, lies = arp.only(is_own)["src_ip"], arp.only(~is_own) or arp
-    address = own.dictionary.text(commonest(own)[0])
+    address = commonest(own)[0]
     received = everything.having("dst_mac", mac)
     diverted = ~received["transport"].holds(events.ARP) & ~received["dst_ip"].holds(address or mac)
     # A log may have MACs for its ARP rows alone.

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow.compute as pc
 
-from atena_models.engine.grouping import dense_ids, paired_ids
-from atena_models.words.phrases import Names, commonest, counted, distinct, one_or_many, value, volume, within
+from atena_models.words.part import Part
+from atena_models.words.phrases import Names, commonest, counted, distinct, one_or_many, value, volume
 from atena_parsers import events
-from atena_parsers.column import NULL, Column, Mask, Rows
-from atena_parsers.table import Table
+from atena_parsers.column import NULL, Column, Rows
+from atena_parsers.grouping import dense_ids, paired_ids, representatives
 
 NOTABLE_BYTES = 100_000
 NOTABLE_REQUESTS = 10
@@ -30,30 +29,6 @@ class Story:
         return f"{self.deed}; {self.outcome}" if self.outcome else self.deed
 
 
-@dataclass(frozen=True)
-class Part:
-    """Some rows of a table."""
-
-    table: Table
-    rows: Rows
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, attr: str) -> Column:
-        return self.table.column(attr).take(self.rows)
-
-    def only(self, kept: Mask) -> "Part":
-        return Part(self.table, self.rows[kept])
-
-    def having(self, attr: str, *labels: str) -> "Part":
-        return self.only(self[attr].holds(*labels))
-
-    @property
-    def span(self) -> str:
-        return within(self["time"])
-
-
 def stories(part: Part, names: Names) -> Iterator[Story]:
     """One for each transport and leading party, the largest first, while some party leads."""
     part = part.only(part["client"].codes != NULL)
@@ -61,12 +36,12 @@ def stories(part: Part, names: Names) -> Iterator[Story]:
         transport = part["transport"]
         chosen = transport.codes == transport.counts.argmax()
         for side in ("client", "server"):
-            code, rows = commonest(part[side].take(np.flatnonzero(chosen)))
-            if 2 * rows >= np.count_nonzero(chosen):
+            leader, rows = commonest(part[side].take(np.flatnonzero(chosen)))
+            if leader is not None and 2 * rows >= np.count_nonzero(chosen):
                 break
         else:
             return
-        chosen &= part[side].codes == code
+        chosen &= part[side].holds(leader)
         yield _story(part.only(chosen), transport.dictionary.text(int(transport.counts.argmax())), names)
         part = part.only(~chosen)
 
@@ -149,9 +124,9 @@ def _lookups(part: Part, names: Names) -> Story | None:
 
 
 def _under(domains: Column) -> str:
-    code, rows = commonest(domains)
+    domain, rows = commonest(domains)
     if distinct(domains) > 1 and 2 * rows > len(domains):
-        return f", mostly under {value(domains.dictionary.text(code), {})},"
+        return f", mostly under {value(domain, {})},"
     return " under " + one_or_many(domains, "domain", {})
 
 
@@ -174,23 +149,17 @@ def _on_ports(ports: Column) -> str:
     """A few ports are listed, in the order in which they were first used."""
     if distinct(ports) > LISTED_PORTS:
         return f" on {counted(distinct(ports), 'port')}"
-    codes = sorted(
-        (np.flatnonzero(ports.counts[1:]) + 1).tolist(), key=lambda code: int((ports.codes == code).argmax())
-    )
-    return (
-        f" on port{'s' * (len(codes) > 1)} {', '.join(ports.dictionary.texts(codes).to_pylist())}"
-        if codes
-        else ""
-    )
+    used = (np.flatnonzero(ports.counts[1:]) + 1).tolist()
+    used.sort(key=lambda code: (ports.codes == code).argmax())
+    listed = ", ".join(ports.dictionary.texts(used).to_pylist())
+    return f" on port{'s' * (len(used) > 1)} {listed}" if used else ""
 
 
 def _one_row_each(part: Part) -> Part:
     stream, server = part["stream"], part["server"]
     streams = dense_ids(stream.codes, len(stream.dictionary))
     ids, count = paired_ids(*streams, server.codes, len(server.dictionary))
-    examples = np.empty(count, np.intp)
-    examples[ids] = part.rows
-    return Part(part.table, examples)
+    return Part(part.table, part.rows[representatives(ids, count)])
 
 
 def _acceptance(each: Part, noun: str) -> str:
@@ -217,8 +186,7 @@ def _details(part: Part) -> Iterator[str]:
 
 def _web_requests(event: Column) -> Iterator[str]:
     def rows(pattern: str) -> int:
-        labels = event.dictionary.values.fill_null("")
-        return int(event.counts @ np.asarray(pc.match_substring_regex(labels, f"^HTTP {pattern}$")))
+        return int(event.counts @ event.dictionary.matches(f"^HTTP {pattern}$"))
 
     if (requests := rows("[A-Z]+")) >= NOTABLE_REQUESTS:
         replies = ", ".join(f"{count:,} got {n}xx" for n in (2, 3, 4, 5) if (count := rows(f"{n}..")))

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from atena_models.exploration.captions import caption
+from atena_models.words.part import Part
 from atena_models.words.spoofing import spoof_by
-from atena_models.words.stories import Part, rarities
+from atena_models.words.stories import rarities
 from tests.tables import packets_table, plain_table, session_after, six_packets
 
 

@@ -9,7 +9,7 @@ from atena_models.rewards.coherency import LabelModel
 from atena_models.rewards.diversity import diversity
 from atena_models.rewards.interestingness import compaction
 from atena_models.rewards.reward import RewardModel, Scorer, Weights
-from atena_models.rewards.rules import RULES
+from atena_models.rewards.voting import RULES
 from tests.tables import plain_table, session_after
 
 PLAIN = RewardModel(Weights(), LabelModel({}))

@@ -14,7 +14,6 @@ from atena_models.agents.agent import SESSION_STEPS, Situation
 from atena_models.agents.dora.aims import Aim, aims_of
 from atena_models.agents.dora.cells import KIND_FEATURES, Cells, cells_of
 from atena_models.engine.display import Display
-from atena_models.engine.grouping import Ids
 from atena_models.engine.operations import Distribution, Facet, Neighbors, Open, Operation, Superset
 from atena_models.engine.selection import Selection
 from atena_models.engine.sets import SetList
@@ -24,6 +23,7 @@ from atena_models.rewards.familiarity import SETS_COUNTED
 from atena_models.rewards.interestingness import HALF_SUPPORT_ROWS
 from atena_models.rewards.rules import TINY_ROWS
 from atena_parsers.column import Kind, Mask
+from atena_parsers.grouping import Ids
 
 OPERATORS = (Facet, Superset, Neighbors, Distribution)
 _MADE_BY = (*OPERATORS, Open)

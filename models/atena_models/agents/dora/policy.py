@@ -1,14 +1,13 @@
 """DORA's network picks a set (this one, one on display, or the one before) and then an operator."""
 
-import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from atena_models.agents.agent import Actions, CurvePoint, Proposal, Situation
+from atena_models.agents.agent import Situation
 from atena_models.agents.dora.features import (
     ATTRIBUTE_FEATURES,
     FACET_PROMISES,
@@ -18,18 +17,13 @@ from atena_models.agents.dora.features import (
     STATE_FEATURES,
     Sight,
 )
-from atena_models.agents.heads import Categorical, log_probability_and_entropy
+from atena_models.agents.heads import Categorical
 from atena_models.agents.layers import Array, Arrays, Parameters, dense, initial_layers, masked, relu
-from atena_models.agents.policy import Action, LearnedAgent, Observation, Output, Policy
+from atena_models.agents.policy import Action, Observation, Output, Policy
 from atena_models.engine.operations import Back, Distribution, Facet, Neighbors, Open, Operation, Superset
-from atena_models.engine.vector import MOST_ATTRIBUTES
-from atena_models.rewards.reward import RewardModel
-from atena_parsers.errors import AtenaError
 
 STAY, BACK, FIRST_SET = range(3)
 FACET, SUPERSET, NEIGHBORS, DISTRIBUTION = range(4)
-_NOVELTY_SCALE = 6.0  # in log-probability, so that at equal weights a second visit costs about four nats
-_RULED_OUT = -1e3
 
 
 @dataclass(frozen=True)
@@ -127,16 +121,6 @@ class DoraPolicy(Policy):
         operation = next((found[2] for found in self.operations(sight) if found[:2] == chosen), None)
         return operation if operation and sight.can(operation) else None
 
-    def agent(
-        self,
-        name: str,
-        description: str,
-        reward: RewardModel,
-        curve: tuple[CurvePoint, ...],
-        parameters: Parameters,
-    ) -> "DoraAgent":
-        return DoraAgent(name, description, reward, curve, policy=self, parameters=parameters)
-
 
 def _padded(lines: NDArray[Any], count: int) -> NDArray[np.float32]:
     padded = np.zeros((count, *lines.shape[1:]), np.float32)
@@ -146,44 +130,3 @@ def _padded(lines: NDArray[Any], count: int) -> NDArray[np.float32]:
 
 def _pooled(xp: Any, embeddings: Array, present: Array) -> Array:
     return xp.amax(relu(embeddings) * present[..., None], axis=1)
-
-
-@dataclass(kw_only=True)
-class DoraAgent(LearnedAgent):
-    policy: DoraPolicy
-
-    def propose(self, situation: Situation, rng: np.random.Generator) -> Iterator[Proposal]:
-        """Every operation, by the policy's preference and, as curiosity weighs more, by novelty."""
-        if situation.actions is Actions.PAPER:
-            raise AtenaError(f"{self.name} uses only set operators, which --actions paper rules out")
-        situation = replace(situation)  # what was worked out may be for fewer slots
-        policy = replace(self.policy, slots=MOST_ATTRIBUTES)
-        sight = policy.sight(situation)
-        options = list(_options(policy, sight))
-        if not options:
-            return
-        operations, *choices, visits = zip(*options, strict=True)
-        heads = replace(self, policy=policy).evaluate(situation).heads
-        repeated = {name: head.repeated(len(options)) for name, head in heads.items()}
-        actions = dict(zip(heads, map(np.array, choices), strict=True))
-        logs = log_probability_and_entropy(np, repeated, actions)[0].astype(np.float64)
-        # An operator shares its probability among its attributes; it is ranked as if it did not.
-        preference = logs.copy()
-        if (stays := (actions["set"] == STAY) & (logs > _RULED_OUT)).any():
-            preference[stays] += np.logaddexp.reduce(logs[stays]) - logs[stays].max()
-        weights = situation.scorer.model.weights
-        curious = abs(weights.curiosity) / (abs(weights.curiosity) + abs(weights.familiarity) or 1)
-        merit = (1 - curious) * preference - curious * _NOVELTY_SCALE * np.log1p(visits)
-        for index in np.lexsort((-preference, -merit, logs < _RULED_OUT)):
-            yield Proposal(operations[index], math.exp(logs[index]))
-
-
-def _options(policy: DoraPolicy, sight: Sight) -> Iterator[tuple[Operation, int, int, int, float]]:
-    """Each operation, its choice for each head, and how often the session has been there before."""
-    for place, index in enumerate(sight.offered.tolist()):
-        yield Open(index + 1), FIRST_SET + place, 0, 0, sight.times_opened[place]
-    for operator, slot, operation in policy.operations(sight):
-        if sight.can(operation):
-            yield operation, STAY, operator, slot, sight.uses[operation]
-    if sight.session.current.parent is not None:
-        yield Back(), BACK, 0, 0, 1

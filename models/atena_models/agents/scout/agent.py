@@ -11,7 +11,7 @@ import numpy as np
 from atena_models.agents.agent import Finding, Proposal, Situation
 from atena_models.agents.policy import LearnedAgent
 from atena_models.agents.scout.findings import findings_from
-from atena_models.agents.scout.judge import Judge
+from atena_models.agents.scout.policy import ScoutPolicy
 from atena_models.agents.scout.suspects import suspects_for, suspects_in
 from atena_models.engine.session import Move, Session
 
@@ -22,8 +22,11 @@ POLICY_SAY = 0.3  # reward that the look-ahead gives up for each nat of the poli
 
 @dataclass(kw_only=True)
 class Scout(LearnedAgent):
-    judge: Judge
+    policy: ScoutPolicy
     looks_ahead: bool = True
+
+    def __post_init__(self) -> None:
+        self.policy = self.policy.with_judge(self.parameters)
 
     def propose(self, situation: Situation, rng: np.random.Generator) -> Iterator[Proposal]:
         """The policy's best few moves, reordered by what each earns and by where it leaves the session."""
@@ -41,10 +44,10 @@ class Scout(LearnedAgent):
         """The reward, with familiarity as predicted, plus the critic's value of what follows."""
         session, reward = situation.session, situation.scorer.score(move)
         after = session.branched(move)
-        predicted = sum(s.promise(session) - s.promise(after) for s in suspects_for(situation, self.judge))
-        worth = reward.total + reward.weights.familiarity * (
-            predicted - reward.components.get("familiarity", 0)
-        )
+        suspects = suspects_for(situation, self.policy.judge)
+        predicted = sum(suspect.promise(session) - suspect.promise(after) for suspect in suspects)
+        unpaid = predicted - reward.components.get("familiarity", 0)
+        worth = reward.total + reward.weights.familiarity * unpaid
         if situation.steps_left <= 1:
             return worth
         scorer = copy.copy(situation.scorer)
@@ -53,4 +56,4 @@ class Scout(LearnedAgent):
         return worth + DISCOUNT * float(self.evaluate(following).value[0])
 
     def findings(self, session: Session) -> list[Finding]:
-        return findings_from(session, suspects_in(session.root.display.selection, self.judge))
+        return findings_from(session, suspects_in(session.root.display.selection, self.policy.judge))

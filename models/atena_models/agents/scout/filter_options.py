@@ -51,9 +51,7 @@ def _toward_suspects(
         if recall < HOLDS_SUSPECT or suspect.familiarity < WORTH_A_LOOK:
             continue
         filters = suspect.filters if actions is Actions.ALL else _on_the_twelve(suspect.filters)
-        if left := [
-            operation for operation in filters if 0 < selection.remembered(_kept, operation) < NEARLY_ALL
-        ]:
+        if left := [each for each in filters if 0 < selection.remembered(_kept, each) < NEARLY_ALL]:
             promise = suspect.promise(session)
             yield left[0], [1, suspect.familiarity, suspect.hostility, promise, len(left) == 1, precision]
 

@@ -12,10 +12,11 @@ from atena_models.engine.operations import Back, Filter
 from atena_models.engine.selection import Selection
 from atena_models.engine.session import Session
 from atena_models.engine.terms import join_list
+from atena_models.words.part import Part
 from atena_models.words.parties import fellows, leading_parties, main_hosts
 from atena_models.words.phrases import distinct, rows_of, time_range
 from atena_models.words.spoofing import spoof_by, spoofer
-from atena_models.words.stories import Part, Story, rarities, stories
+from atena_models.words.stories import Story, rarities, stories
 
 # The least confidence for each severity.
 SEVERITIES = {"high": 0.85, "medium": 0.6, "low": 0.35}
@@ -50,9 +51,8 @@ def _finding(session: Session, suspect: Suspect) -> Finding:
     selection = session.root.display.selection.where(*suspect.filters)
     actors, targets, told, part = _account(selection, suspect)
     severity = next(name for name, least in SEVERITIES.items() if confidence(suspect) >= least)
-    kind = (
-        suspect.kind if suspect.kind_certainty >= SURE_OF_KIND and severity != "low" else "Unusual activity"
-    )
+    claims_kind = suspect.kind_certainty >= SURE_OF_KIND and severity != "low"
+    kind = suspect.kind if claims_kind else "Unusual activity"
     facts = ". ".join(map(str, told)) or f"{rows_of(selection)} where {selection.description}"
     if rare := rarities(part.having("src_ip", *actors)):
         facts += f". Rare in this file, and sent by the actor: {rare}"

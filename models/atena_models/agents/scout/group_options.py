@@ -40,10 +40,9 @@ def _splitting_keys(selection: Selection, grouped: tuple[str, ...], actions: Act
     core = core_attributes(selection.table)
     if not selection.table.is_network or actions is Actions.PAPER:
         return _splitting(selection, grouped, core)
-    # Rows of one exchange differ only in their details.
-    return _splitting(selection, grouped, _NETWORK_KEYS) or (
-        {} if grouped else _splitting(selection, (), core)
-    )
+    if (keys := _splitting(selection, grouped, _NETWORK_KEYS)) or grouped:
+        return keys
+    return _splitting(selection, (), core)  # rows of one exchange differ only in their details
 
 
 def _splitting(selection: Selection, grouped: tuple[str, ...], attrs: tuple[str, ...]) -> dict[str, Features]:
@@ -89,9 +88,7 @@ def _described(selection: Selection, attr: str, split: Groups, groups_before: in
 def _history(session: Session, attr: str) -> Features:
     """Grouped by anywhere; on these rows; in just this way; or by a key that splits these rows alike."""
     display, shown = session.display, [node.display for node in session.nodes]
-    seen_here = {
-        key for other in shown if other.selection is display.selection for key in other.grouping.keys
-    }
+    seen_here = {key for view in session.views_of(display.selection) for key in view.grouping.keys}
     keys, entropy = {*display.grouping.keys, attr}, spread(display.selection, attr).entropy
     return [
         any(attr in other.grouping.keys for other in shown),
@@ -114,10 +111,6 @@ def _measures(selection: Selection, actions: Actions) -> dict[Measure, Features]
     averages = (("avg", attr) for attr in numbers if not spread(selection.whole, attr).is_unique)
     for agg, attr in _NETWORK_MEASURES if table.is_network else averages:
         if (here := spread(selection, attr)).distinct > 1 and len(measures) < MEASURES.options:
-            measures[agg, attr] = [
-                0,
-                agg == "distinct",
-                log_share(here.distinct, 1000),
-                here.nulls / here.total,
-            ]
+            variety = log_share(here.distinct, 1000)
+            measures[agg, attr] = [0, agg == "distinct", variety, here.nulls / here.total]
     return measures

@@ -1,30 +1,27 @@
 """The default agent's policy: ATENA's factored head, with weights shared among the options of each head."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
 
-from atena_models.agents.agent import SESSION_STEPS, Actions, CurvePoint, Situation
+from atena_models.agents.action_space import BACK, FILTER, GROUP, KINDS
+from atena_models.agents.agent import SESSION_STEPS, Actions, Situation
 from atena_models.agents.heads import Categorical
 from atena_models.agents.layers import Array, Arrays, Parameters, dense, initial_layers, masked, relu
 from atena_models.agents.policy import Action, Observation, Output, Policy
-from atena_models.agents.scout.agent import Scout
 from atena_models.agents.scout.filter_options import FILTERS, HOLDS_SUSPECT, filter_options
 from atena_models.agents.scout.group_options import GROUPS, MEASURES, group_options, measure_options
 from atena_models.agents.scout.judge import Judge
 from atena_models.agents.scout.options import Features
 from atena_models.agents.scout.suspects import Suspect, suspects_for
 from atena_models.engine.operations import Back, Filter, Group, Operation
+from atena_models.engine.session import Session
 from atena_models.engine.vector import log_share
 from atena_models.rewards.network_rules import HOSTS, MACS
-from atena_models.rewards.reward import RewardModel
 from atena_models.rewards.rules import SURVEY_LOOKS
 
-KINDS = (Filter, Group, Back)
-FILTER, GROUP, BACK = range(3)
 STATE_FEATURES = 28
 _HEADS = {"filter": FILTERS, "group": GROUPS, "measure": MEASURES}
 
@@ -48,19 +45,6 @@ class ScoutPolicy(Policy):
         own = {name: parameters[name] for name in self.judge.parameters}
         policy.judge = replace(policy.judge, parameters=own)
         return policy
-
-    def agent(
-        self,
-        name: str,
-        description: str,
-        reward: RewardModel,
-        curve: tuple[CurvePoint, ...],
-        parameters: Parameters,
-    ) -> Scout:
-        policy = self.with_judge(parameters)
-        return Scout(
-            name, description, reward, curve, policy=policy, parameters=parameters, judge=policy.judge
-        )
 
     def fixed_parameters(self) -> Parameters:
         return self.judge.parameters
@@ -90,11 +74,8 @@ class ScoutPolicy(Policy):
 
     def observe(self, situation: Situation) -> Observation:
         options = self._options(situation)
-        kinds = [
-            bool(options["filter"]),
-            bool(options["group"]),
-            situation.session.current.parent is not None,
-        ]
+        can_go_back = situation.session.current.parent is not None
+        kinds = [bool(options["filter"]), bool(options["group"]), can_go_back]
         state = _state(situation, suspects_for(situation, self.judge))
         observation = {"state": np.array(state, np.float32), "kind_mask": np.array(kinds, np.float32)}
         for name, slots in _HEADS.items():
@@ -142,39 +123,43 @@ def _pins_host(operation: Operation | None) -> bool:
 
 
 def _state(situation: Situation, suspects: Sequence[Suspect]) -> list[float]:
+    """Stored agents count on the order of these."""
     session, display = situation.session, situation.session.display
     last = type(session.moves[-1].operation) if session.moves else None
-    matches = [suspect.match(display.selection) for suspect in suspects]
-    promises = [suspect.promise(session) for suspect in suspects]
-    ahead = [p for p, (_, recall) in zip(promises, matches, strict=True) if recall >= HOLDS_SUSPECT]
-    groupings = sum(isinstance(node.operation, Group) for node in session.nodes)
-    looks = sum(node.display.selection is display.selection for node in session.nodes)
-    return [
+    groupings = session.count(Group)
+    progress = [
         *(last is kind for kind in KINDS),
         isinstance(session.current.operation, Filter),
         min(situation.steps_left / SESSION_STEPS, 1),
         situation.steps_left == 1,
         min(len(session.moves) / 4, 1),
+    ]
+    on_display = [
         min(len(session.current.path) / 6, 1),
         min(len(display.selection.own_conditions) / 3, 1),
         min(len(display.grouping.keys) / 3, 1),
         min(len(session.current.children) / 3, 1),
-        min(looks / 5, 1),
+        min(len(session.views_of(display.selection)) / 5, 1),
         log_share(0 if display.groups is None else len(display.groups), 1000),
         log_share(len(display), len(session.root.display)),
         log_share(len(display), 1000),
-        max(
-            (math.prod(match) * s.familiarity for s, match in zip(suspects, matches, strict=True)), default=0
-        ),
-        max(ahead, default=0),
-        max((p for p in promises if p not in ahead), default=0),
-        min(sum(promises) / 2, 1),
-        min(sum(isinstance(node.operation, Filter) for node in session.nodes) / 3, 1),
+    ]
+    history = [
+        min(session.count(Filter) / 3, 1),
         min(groupings / 6, 1),
         any(map(_pins_host, session.current.path)),
         any(_pins_host(node.operation) for node in session.nodes),
         *(groupings >= SURVEY_LOOKS + extra for extra in (0, 1)),
-        session.current.parent is None,
-        session.table.is_network,
-        situation.actions is Actions.PAPER,
     ]
+    setting = [session.current.parent is None, session.table.is_network, situation.actions is Actions.PAPER]
+    return [*progress, *on_display, *_prospects(session, suspects), *history, *setting]
+
+
+def _prospects(session: Session, suspects: Sequence[Suspect]) -> list[float]:
+    """The familiarity that is on display, that lies within the display, that lies elsewhere, and in all."""
+    shown, within, elsewhere = [0.0], [0.0], [0.0]
+    for suspect in suspects:
+        precision, recall = suspect.match(session.display.selection)
+        shown.append(precision * recall * suspect.familiarity)
+        (within if recall >= HOLDS_SUSPECT else elsewhere).append(suspect.promise(session))
+    return [max(shown), max(within), max(elsewhere), min(sum(within + elsewhere) / 2, 1)]

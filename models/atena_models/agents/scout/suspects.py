@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -25,13 +26,13 @@ WITNESS_ROWS = 500
 @dataclass(frozen=True, eq=False)
 class Suspect:
     filters: tuple[Filter, ...]
-    familiarity: float
-    hostility: float
-    roles: tuple[str, ...]
-    kind: str
-    kind_certainty: float
     size: int
     witnesses: Rows  # a spread of its rows, to tell quickly whether a display holds it
+    familiarity: float
+    hostility: float = 1.0
+    roles: tuple[str, ...] = ()
+    kind: str = ""
+    kind_certainty: float = 0.0
 
     def match(self, selection: Selection) -> tuple[float, float]:
         """The share of the selection that is this suspect, and the share of the suspect that it holds."""
@@ -67,22 +68,23 @@ def _suspects(whole: Selection, judge: Judge) -> tuple[Suspect, ...]:
     if leads is None:
         return ()
     opinion = judge.assess_the_likely(matrix(features_of(leads, traits_of(leads.talks)), judge.features))
-    found = []
-    for lead in distinct_best(leads, opinion.familiarity * _plainness(leads, opinion)):
-        roles = _roles(opinion.roles[lead])
-        kind = judge.kinds[opinion.kinds[lead].argmax()], float(opinion.kinds[lead].max())
-        chances = float(opinion.familiarity[lead]), float(opinion.hostility[lead])
-        found.append(Suspect(leads.filters(lead), *chances, roles, *kind, *_evidence(whole, leads, lead)))
-    return tuple(found)
+    return tuple(
+        replace(
+            _unjudged(leads, lead, float(opinion.familiarity[lead])),
+            hostility=float(opinion.hostility[lead]),
+            roles=_roles(opinion.roles[lead]),
+            kind=judge.kinds[opinion.kinds[lead].argmax()],
+            kind_certainty=float(opinion.kinds[lead].max()),
+        )
+        for lead in _distinct_best(leads, opinion.familiarity * _plainness(leads, opinion))
+    )
 
 
 def _roles(chances: Numbers) -> tuple[str, ...]:
     """Sure that some party is hostile but torn between them, it names the likeliest."""
     if chances.sum() <= 0.5:
         return ()
-    return tuple(
-        role for role, chance in zip(ROLES, chances, strict=True) if chance > 0.5 or chance == chances.max()
-    )
+    return tuple(compress(ROLES, (chances > 0.5) | (chances == chances.max())))
 
 
 def _plainness(leads: Leads, opinion: Opinion) -> Numbers:
@@ -99,23 +101,22 @@ def _near(whole: Selection, aim: Familiarity) -> tuple[Suspect, ...]:
         return ()
     precision, recall = leads.overlap(aim.targets)
     familiarity = precision * recall
-    best = [lead for lead in distinct_best(leads, familiarity) if familiarity[lead] > 0]
     # The analyst asked for these, so even a partial match outranks the judge's own ideas.
-    return tuple(
-        Suspect(
-            leads.filters(lead), 0.5 + familiarity[lead] / 2, 1.0, (), "", 0.0, *_evidence(whole, leads, lead)
-        )
-        for lead in best
-    )
+    best = (lead for lead in _distinct_best(leads, familiarity) if familiarity[lead] > 0)
+    return tuple(_unjudged(leads, lead, 0.5 + familiarity[lead] / 2) for lead in best)
 
 
 def leads_in(whole: Selection) -> Leads | None:
+    return whole.remembered(_leads)
+
+
+def _leads(whole: Selection) -> Leads | None:
     if not whole.table.is_network or not len(talks := talks_of(whole)):
         return None
     return leads_of(talks) or None
 
 
-def distinct_best(leads: Leads, scores: Numbers) -> Iterator[int]:
+def _distinct_best(leads: Leads, scores: Numbers) -> Iterator[int]:
     """The best leads, less any that shares a third of its own rows, or of a better one's."""
     rows, chosen = leads.talks.total(), list[np.ndarray]()
     for lead in np.argsort(-scores, kind="stable")[:LEADS_CONSIDERED]:
@@ -128,6 +129,7 @@ def distinct_best(leads: Leads, scores: Numbers) -> Iterator[int]:
                 return
 
 
-def _evidence(whole: Selection, leads: Leads, lead: int) -> tuple[int, Rows]:
-    rows = whole.where(*leads.filters(lead)).rows
-    return len(rows), rows[:: len(rows) // WITNESS_ROWS + 1].copy()
+def _unjudged(leads: Leads, lead: int, familiarity: float) -> Suspect:
+    filters = leads.filters(lead)
+    rows = leads.talks.selection.where(*filters).rows
+    return Suspect(filters, len(rows), rows[:: len(rows) // WITNESS_ROWS + 1].copy(), familiarity)

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from atena_models.engine.grouping import Ids, dense_ids, paired_ids
 from atena_models.engine.selection import Selection
 from atena_parsers import events
 from atena_parsers.column import NULL, Codes, Column, Mask, Rows, unified
+from atena_parsers.grouping import Ids, dense_ids, in_order_of_appearance, paired_ids, representatives
 
 MOST_TALKS = 25_000
 _NAMING_PROTOCOLS = ("DNS", "MDNS", "LLMNR", "NBNS")
@@ -33,9 +33,8 @@ class Talks:
 
     def total(self, where: Mask | None = None) -> NDArray[np.float64]:
         """How many rows each talk has, or how many of some of `rows`."""
-        return np.bincount(self.of_row if where is None else self.of_row[where], minlength=len(self)).astype(
-            float
-        )
+        owners = self.of_row if where is None else self.of_row[where]
+        return np.bincount(owners, minlength=len(self)).astype(float)
 
     def codes(self, attr: str) -> Codes:
         """An attribute of `rows`."""
@@ -58,39 +57,32 @@ def _talks(selection: Selection, rows: Rows) -> Talks:
     def at(column: Column) -> Column:
         return column if len(column) == len(rows) else column.take(rows)
 
-    source, client, server = map(
-        at, unified(table.ends("host")[0], table.column("client"), table.column("server"))
-    )
+    source, client, server = map(at, unified(table.ends("host")[0], *map(table.column, ("client", "server"))))
     from_client = source.codes == client.codes
     if len(loopback := np.flatnonzero(client.codes == server.codes)):
         dst_port, service_port = (table.column(a).take(rows[loopback]) for a in ("dst_port", "service_port"))
         from_client[loopback] = dst_port.same_as(service_port)
     src_mac, dst_mac = map(at, table.ends("mac"))
-    names = at(table.column("protocol")).holds(*_NAMING_PROTOCOLS)
-    domain = at(table.column("domain"))
+    is_naming = at(table.column("protocol")).holds(*_NAMING_PROTOCOLS)
     shared = {
         "client": client,
         "server": server,
         "transport": at(table.column("transport")),
         "client_mac": Column(np.where(from_client, src_mac.codes, dst_mac.codes), src_mac.dictionary),
         "server_mac": Column(np.where(from_client, dst_mac.codes, src_mac.codes), src_mac.dictionary),
-        "domain": Column(domain.codes * names, domain.dictionary),
+        "domain": at(table.column("domain")).null_unless(is_naming),
     }
-    ids, count = _split_until_uniform(at(table.column("stream")), list(shared.values()))
-    first = np.full(count, len(rows))
-    np.minimum.at(first, ids, np.arange(len(rows)))
-    order = np.argsort(first)
-    first = first[order]
+    uniform = _split_until_uniform(at(table.column("stream")), list(shared.values()))
+    ids, first = in_order_of_appearance(uniform)
     keys = {name: column.take(first) for name, column in shared.items()}
     keys |= {name: table.column(name).take(rows[first]) for name in ("service_port", "outcome")}
-    return Talks(selection, rows, np.argsort(order).take(ids), from_client, rows[first], keys)
+    return Talks(selection, rows, ids.astype(np.intp), from_client, rows[first], keys)
 
 
-def _split_until_uniform(stream: Column, others: list[Column]) -> tuple[Ids, int]:
+def _split_until_uniform(stream: Column, others: list[Column]) -> Ids:
     """Ids for the combinations of all the columns. Most streams are uniform, and only the rest pay."""
     ids, count = dense_ids(stream.codes, len(stream.dictionary))
-    example = np.empty(count, np.intp)
-    example[ids] = np.arange(len(ids))
+    example = representatives(ids, count)
     odd = np.zeros(len(ids), np.bool_)
     for column in others:
         odd |= column.codes.take(example).take(ids) != column.codes
@@ -100,7 +92,7 @@ def _split_until_uniform(stream: Column, others: list[Column]) -> tuple[Ids, int
         split, splits = paired_ids(split, splits, column.codes[places], len(column.dictionary))
     ids = ids.astype(np.intp)
     ids[places] = count + split
-    return ids, count + splits
+    return ids
 
 
 def _survivors(talks: Talks) -> Mask:

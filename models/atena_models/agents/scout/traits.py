@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from atena_models.agents.scout.talks import Talks, is_arp
-from atena_models.engine.grouping import Ids, paired_ids, partners
+from atena_models.engine.grouping import partners
 from atena_parsers import events
 from atena_parsers.addresses import GROUP_ADDRESS_PATTERN, within
 from atena_parsers.column import NULL, Codes, Column, Dictionary
-from atena_parsers.grouping import grouped_order
+from atena_parsers.grouping import Ids, grouped_order, paired_ids
 
 Numbers = NDArray[Any]
 Named = Iterator[tuple[str, Numbers]]

@@ -11,12 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from atena_models.engine.grouping import Ids
 from atena_models.engine.operations import Filter
 from atena_models.engine.sets.predicates import INT64, MEASURED, Number, Predicate, can_span, term_of
-from atena_parsers.addresses import KEY_BYTES
+from atena_parsers.addresses import key_bytes
 from atena_parsers.column import NULL, Column, Dictionary, Kind, Rows
-from atena_parsers.grouping import factorize
+from atena_parsers.grouping import Ids, factorize, representatives
 from atena_parsers.table import Table
 
 # A saved `open N` counts on these. Changing one changes what old sessions show.
@@ -134,7 +133,7 @@ def round_duration(span: int, windows: int = MOST_WINDOWS) -> int:
 
 def subnets(attr: str, dictionary: Dictionary, prefixes: dict[int, int]) -> Bins:
     """By the prefix length of each IP version. A host name is a cell of its own, after the subnets."""
-    keys = dictionary.address_keys.view(np.uint8).reshape(-1, KEY_BYTES)
+    keys = key_bytes(dictionary.address_keys)
     leading = np.ascontiguousarray(keys[:, 1:9]).view(">u8").ravel().astype(np.uint64)
     of_code, count = np.zeros(len(dictionary), np.int32), 1
     for version, prefix in prefixes.items():
@@ -143,8 +142,7 @@ def subnets(attr: str, dictionary: Dictionary, prefixes: dict[int, int]) -> Bins
         of_code[codes], count = count + places, count + len(distinct)
     names = np.flatnonzero(of_code == 0)[1:]
     of_code[names] = count + np.arange(len(names))
-    example = np.zeros(count + len(names), np.intp)
-    example[of_code] = np.arange(len(dictionary))
+    example = representatives(of_code, count + len(names))
 
     def filters(cell: int) -> tuple[Filter, ...]:
         text = dictionary.text(int(example[cell]))

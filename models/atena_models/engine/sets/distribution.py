@@ -5,8 +5,7 @@ from functools import partial
 import numpy as np
 
 from atena_models.engine.conditions import AllOf, AnyOf, Condition, Not, passes
-from atena_models.engine.grouping import Ids
-from atena_models.engine.itemsets import Conditions, Itemset, Itemsets, selected
+from atena_models.engine.itemsets import Conditions, Itemset, Itemsets
 from atena_models.engine.operations import Filter
 from atena_models.engine.selection import Selection
 from atena_models.engine.sets.bins import Bins, bins_for, bins_like, values
@@ -15,6 +14,7 @@ from atena_models.engine.sets.predicates import MEASURED, Predicate, conditions_
 from atena_models.engine.vector import Floats, core_attributes, spread
 from atena_parsers.column import Kind, Rows
 from atena_parsers.errors import AtenaError
+from atena_parsers.grouping import Ids
 
 NEAREST = 10
 BEHAVIOUR = ("src_ip", "dst_ip", "dst_port", "protocol", "event", "length")
@@ -31,7 +31,7 @@ def distribution(selection: Selection) -> Itemsets:
         return Itemsets.of(table, [])
     cutters, varied = _shape(selection, parts)
     kept = conditions_of(part for part in parts if part not in varied)
-    around = selected(whole, kept).rows
+    around = whole.where(*kept).rows
     outside = np.ones(len(table), np.bool_)
     outside[selection.rows] = False
     found = Combinations(table, around[outside.take(around)], cutters)
@@ -98,9 +98,8 @@ def _shared(found: Combinations, cells: Ids, shares: Floats) -> Floats:
         return shared
     pairs, rows = np.unique(pairs[cells < width - 1], return_counts=True)
     owners, cells = np.divmod(pairs, width)
-    return np.bincount(owners, np.minimum(rows / found.sizes[owners], shares[cells]), count).astype(
-        np.float64
-    )
+    overlaps = np.minimum(rows / found.sizes[owners], shares[cells])
+    return np.bincount(owners, overlaps, count).astype(np.float64)
 
 
 def _shape(selection: Selection, parts: list[Predicate]) -> tuple[dict[str, Cutter], list[Predicate]]:

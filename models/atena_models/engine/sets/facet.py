@@ -6,13 +6,20 @@ from functools import cache, partial
 import numpy as np
 
 from atena_models.engine.display import Display
-from atena_models.engine.grouping import Ids, dense_ids, memberships
+from atena_models.engine.grouping import memberships
 from atena_models.engine.itemsets import Conditions, Itemsets
 from atena_models.engine.selection import Selection
 from atena_models.engine.sets.bins import Bins, bins_for
 from atena_models.engine.sets.predicates import conditions_of, narrowed, predicates
 from atena_parsers.column import Column, Rows
-from atena_parsers.grouping import factorize, grouped_order, numbered_by_appearance
+from atena_parsers.grouping import (
+    Ids,
+    dense_ids,
+    factorize,
+    grouped_order,
+    in_order_of_appearance,
+    representatives,
+)
 from atena_parsers.table import Table
 
 Cutter = Callable[[tuple[Column, ...]], Bins]  # given an attribute's ends at some rows
@@ -37,8 +44,7 @@ class Combinations:
         for bins, cells in zip(self.bins[1:], self.cells[1:], strict=True):
             self.ids, count = _renumbered(self.ids.astype(np.int64) * bins.count + cells, count * bins.count)
         self.sizes = np.bincount(self.ids, minlength=count)
-        self.examples = np.empty(count, np.intp)  # of each combination, one place in `rows`
-        self.examples[self.ids] = np.arange(len(self.ids))
+        self.examples = representatives(self.ids, count)  # of each combination, one place in `rows`
 
     def cells_of(self, combination: int) -> list[int]:
         return [int(cells[self.examples[combination]]) for cells in self.cells]
@@ -79,10 +85,8 @@ def facet(selection: Selection, attrs: tuple[str, ...]) -> Itemsets:
     return Itemsets(found.sizes[order], conditions, members, fingerprint)
 
 
-def _order(found: Combinations) -> Rows:
+def _order(found: Combinations) -> Ids:
     """Ties go to the set that appears first, which no reader's numbering of values can change."""
-    appearance, count = numbered_by_appearance(found.ids)  # type: ignore[arg-type]
-    order = np.empty(count, np.intp)
-    order[appearance[found.examples]] = np.arange(count)
+    order = found.ids[in_order_of_appearance(found.ids)[1]]
     order = order[grouped_order(found.sizes.max(initial=0) - found.sizes[order])]
     return order[grouped_order(found.cells[0][found.examples[order]])] if found.bins[0].are_spans else order

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from atena_models.engine.conditions import AllOf, describe
+from atena_models.engine.conditions import describe_all
 from atena_models.engine.display import Display
 from atena_models.engine.grouping import COUNT
 from atena_models.engine.itemsets import Itemsets
@@ -44,5 +44,5 @@ class SetList(Display):
         return Sheet(table, numbers - 1, table.shown)
 
     def _predicates(self, indexes: Rows) -> Column:
-        texts = [describe(AllOf(self.sets.conditions(index))) or "all rows" for index in indexes.tolist()]
+        texts = [describe_all(self.sets.conditions(index)) for index in indexes.tolist()]
         return Column.of(texts, Kind.PROSE)

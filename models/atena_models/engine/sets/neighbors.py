@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from atena_models.engine.itemsets import Itemset, Itemsets, selected
+from atena_models.engine.itemsets import Itemset, Itemsets
 from atena_models.engine.operations import Filter
 from atena_models.engine.selection import Selection
 from atena_models.engine.sets.bins import Bins, bins_like, round_duration, values, windows
@@ -29,7 +29,7 @@ def neighbors(selection: Selection, attr: str) -> Itemsets:
     if not parts or (attr in table.either_end and not own):
         raise AtenaError(f"neighbors needs a value to start from; filter on {attr} or open a set first")
     kept = conditions_of(part for part in parts if part not in own) if own else ()
-    around = selected(selection.whole, kept)
+    around = selection.whole.where(*kept)
     ends = table.ends_at(attr, around.rows)
     inside = np.searchsorted(around.rows, selection.rows)
     held, present = _used(tuple(end.take(inside) for end in ends)), _used(ends)

@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atena_models.engine.conditions import AllOf, passes
-from atena_models.engine.grouping import Ids, paired_ids
 from atena_models.engine.itemsets import Conditions, Itemset, Itemsets
 from atena_models.engine.operations import Filter
 from atena_models.engine.selection import Selection
 from atena_models.engine.sets.bins import PREFIXES
 from atena_models.engine.sets.predicates import Predicate, predicates, shifted, term_of
 from atena_parsers.errors import AtenaError
+from atena_parsers.grouping import Ids, paired_ids, representatives
 from atena_parsers.table import Table
 
 Steps = NDArray[np.uint8]
@@ -62,9 +62,7 @@ def _needs(whole: Selection, ladders: list[list[Conditions]]) -> tuple[Steps, Id
         for conditions in ladder[:-1]:
             steps += ~passes(whole.table, AllOf(conditions), whole.rows)
         ids, count = paired_ids(ids, count, steps, len(ladder))
-    examples = np.empty(count, np.intp)
-    examples[ids] = np.arange(len(ids))
-    return needs[:, examples].T, np.bincount(ids, minlength=count)
+    return needs[:, representatives(ids, count)].T, np.bincount(ids, minlength=count)
 
 
 def _smallest(needs: Steps, rows: Ids, k: int) -> Iterator[tuple[int, tuple[int, ...]]]:

@@ -4,13 +4,8 @@
 def tagged(tag: int, *parts: bytes) -> bytes:
     body = b"".join(parts)
     size = len(body)
-    length = (
-        size.to_bytes()
-        if size < 128
-        else b"\x81" + size.to_bytes()
-        if size < 256
-        else b"\x82" + size.to_bytes(2)
-    )
+    width = (size.bit_length() + 7) // 8
+    length = size.to_bytes() if size < 128 else (0x80 | width).to_bytes() + size.to_bytes(width)
     return tag.to_bytes() + length + body
 
 

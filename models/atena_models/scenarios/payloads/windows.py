@@ -73,23 +73,8 @@ class Smb:
         self._send(True, command, reply if status in (0, _MORE_PROCESSING) else _ERROR_BODY, status)
 
     def _send(self, is_reply: bool, command: int, body: bytes, status: int = 0, extra: int = 0) -> None:
-        header = struct.pack(
-            "<4sHHIHHIIQIIQ16x",
-            *(
-                b"\xfeSMB",
-                64,
-                1,
-                status,
-                command,
-                1,
-                is_reply,
-                0,
-                self._message_id,
-                0,
-                self._tree,
-                self._session,
-            ),
-        )
+        header = struct.pack("<4sHHIHHII", b"\xfeSMB", 64, 1, status, command, 1, is_reply, 0)
+        header += struct.pack("<QIIQ16x", self._message_id, 0, self._tree, self._session)
         self.flow.send(is_reply, (64 + len(body) + extra).to_bytes(4) + header + body, extra)
         self._message_id += is_reply
 

@@ -153,12 +153,8 @@ class _Stamper:
         return self._gathered(starts, sizes)
 
     def _network(self, headers: Records, records: Records, src: Records, dst: Records, size: Numbers) -> None:
-        headers["v4"], headers["v4_length"], headers["v6"], headers["v6_length"] = (
-            0x4500,
-            size + 20,
-            6 << 28,
-            size,
-        )
+        headers["v4"], headers["v4_length"] = 0x4500, size + 20
+        headers["v6"], headers["v6_length"] = 6 << 28, size
         headers["id"] = self.rng.integers(0, 1 << 16, len(records))
         headers["fragment"] = 0x4000 * (records["protocol"] == TCP)
         headers["ttl"] = headers["hops"] = records["ttl"]
