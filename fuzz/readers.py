@@ -22,7 +22,8 @@ with atheris.instrument_imports(include=["atena_parsers"]):
     from atena_parsers.captures.detail import conversation
     from atena_parsers.errors import AtenaError
     from atena_parsers.inputs import Input, no_progress
-    from atena_parsers.logs import formats, read_logs, sieve, text_file  # noqa: F401
+    from atena_parsers.logs import read_logs, windowed  # noqa: F401
+    from atena_parsers.logs.formats import text_file
     from atena_parsers.logs.options import LogOptions
     from atena_parsers.table import Table
     from atena_parsers.window import Window

@@ -11,7 +11,7 @@ from scapy.layers.inet6 import IPv6
 import atena_samples
 from atena_parsers.captures import loading
 from atena_parsers.errors import AtenaError
-from atena_parsers.logs import text_file
+from atena_parsers.logs.formats import text_file
 from atena_parsers.reading import read_table
 from atena_parsers.window import Window
 from tests.parsers.captures.craft import EPOCH, Connection, datagram, ether, pcap, values

@@ -1,7 +1,12 @@
 """Logs, exports and any other table.
 
-A file becomes `Records` (named columns of cells), and records become a `Table`. The imports sit in the
-functions, so that opening a capture does not pay for them.
+1. `formats` reads a file into `records.Records`: named columns of cells, as they were written.
+2. `mapping` finds which of those columns holds the source address, the time, and so on.
+3. `attributes` builds each attribute from its columns, with `values` for the spellings of a value, and
+   `wireshark` for what an export leaves out.
+
+`tables.build_table` runs steps 2 and 3, and `windowed` runs them piece by piece to keep only some rows.
+The imports sit in the functions, so that opening a capture does not pay for them.
 """
 
 from collections.abc import Sequence
@@ -27,11 +32,13 @@ def read_logs(
 
     name = name_of(inputs)
     if window:
-        from atena_parsers.logs.sieve import Sieve
+        from atena_parsers.logs.windowed import WindowedLog
 
-        sieve = Sieve(name, options, window, Pieces(inputs, lambda share: progress(share * _SURVEY_SHARE)))
+        log = WindowedLog(
+            name, options, window, Pieces(inputs, lambda share: progress(share * _SURVEY_SHARE))
+        )
         pieces = Pieces(inputs, lambda share: progress(_SURVEY_SHARE + share * (1 - _SURVEY_SHARE)))
-        table = sieve.table(pieces, lambda: pieces.share)
+        table = log.table(pieces, lambda: pieces.share)
     else:
         table = build_table(name, read_records(inputs, progress), options)
     progress(1.0)
@@ -40,7 +47,7 @@ def read_logs(
 
 def table_from_frame(frame: "pd.DataFrame", options: LogOptions) -> Table:
     """The table that the frame's rows would give as a file. The frame is left as it is."""
-    from atena_parsers.logs.columnar import frame_records
+    from atena_parsers.logs.formats.dataframe import frame_records
     from atena_parsers.logs.tables import build_table
 
     return build_table("DataFrame", frame_records(frame), options)

@@ -1,22 +1,19 @@
-"""One column of a log, and the small tools that turn its cells into attributes."""
+"""One column of a log, with the readings of its cells that several attributes need."""
 
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from atena_parsers.column import NULL, Column, Dictionary, Kind, Mask, unified
-from atena_parsers.logs.numbers import NO_VALUE, counts
-from atena_parsers.logs.records import NULL_TEXTS, Comma, common_type
-from atena_parsers.logs.sparse import unpacked, values_of
-from atena_parsers.text import printable
+from atena_parsers.column import Column, Kind, Mask
+from atena_parsers.logs.records import NULL_TEXTS, quoted
+from atena_parsers.logs.sparse import common_type, unpacked, values_of
+from atena_parsers.logs.values.numbers import NO_VALUE, Comma, counts
 
 _PADDING = " \t\n\0\u00a0\u3000"
 _WINDOWS, _WINDOW_ROWS = 8, 12
@@ -80,6 +77,10 @@ class Field:
         longest = pc.max(pc.binary_length(texts)).as_py() or 0
         return longest < 16 and pc.all(pc.ascii_is_decimal(texts)).as_py() is not False
 
+    def without(self, rows: Mask) -> "Field":
+        """The field with null in those rows."""
+        return replace(self, stored=pc.if_else(rows, None, self.cells))
+
     def complaint(self, is_read: Mask, wanted: str) -> str | None:
         """A warning about the filled cells that could not be read, if there are any."""
         rows = np.flatnonzero(np.asarray(self.cells.is_valid()) & ~is_read)
@@ -96,10 +97,6 @@ class Field:
         return f"column {quoted(self.name)}: {count} not {wanted}, first {first}"
 
 
-def quoted(text: str) -> str:
-    return f"'{printable(text[:60])}'"
-
-
 def _composed(texts: pa.Array) -> pa.Array:
     """Equal words made equal: a separate accent joins its letter, and a no-break space is a space."""
     if pc.all(pc.string_is_ascii(texts)).as_py() is not False:
@@ -110,6 +107,9 @@ def _composed(texts: pa.Array) -> pa.Array:
     return pc.replace_with_mask(texts, has_marks, pa.array(composed, pa.string()))
 
 
+Roles = dict[str, list[Field]]  # best first; a later field fills the rows that the earlier leave empty
+
+
 def merged(fields: Sequence[Field]) -> Field:
     """In each row, the first of the fields that is filled."""
     if len(fields) == 1:
@@ -117,51 +117,3 @@ def merged(fields: Sequence[Field]) -> Field:
     type = common_type(field.cells for field in fields)
     cells = pc.coalesce(*(pc.if_else(field.is_filled, field.cells, None).cast(type) for field in fields))
     return Field(" or ".join(field.name for field in fields), cells, fields[0].comma)
-
-
-def by_value(column: Column, read: Callable[[Any], str | None], kind: Kind = Kind.LABEL) -> Column:
-    """A text for each distinct value. Null stays null."""
-    values = column.dictionary.values.to_pylist()
-    return column.mapped(pa.array([None if v is None else read(v) for v in values], pa.string()), kind)
-
-
-def respelled(column: Column, read: Callable[[str], str], plain: str, kind: Kind = Kind.LABEL) -> Column:
-    """As `by_value`, where a value that matches `plain` is known to stay as it is."""
-    values = column.dictionary.values
-    is_odd = pc.invert(pc.match_substring_regex(values, plain)).fill_null(False)
-    if not (odd := values.filter(is_odd).to_pylist()):
-        return of_kind(column, kind)
-    return column.mapped(pc.replace_with_mask(values, is_odd, pa.array(map(read, odd), pa.string())), kind)
-
-
-def where(column: Column, test: Callable[[Any], object]) -> Mask:
-    """The rows whose value passes the test. Null does not."""
-    values = column.dictionary.values.to_pylist()
-    return np.array([value is not None and bool(test(value)) for value in values])[column.codes]
-
-
-def only(column: Column, rows: Mask) -> Column:
-    """The column with null outside the given rows."""
-    return Column(column.codes * rows, column.dictionary)
-
-
-def of_kind(column: Column, kind: Kind) -> Column:
-    return Column(column.codes, Dictionary(column.dictionary.values, kind))
-
-
-def constant(text: str, rows: Mask) -> Column:
-    return Column.coded(rows.astype(np.int32), [text], Kind.LABEL)
-
-
-def first_of(columns: Sequence[Column]) -> Column:
-    """In each row, the first value that is not null."""
-    first, *others = unified(*columns)
-    codes = first.codes
-    for other in others:
-        codes = np.where(codes == NULL, other.codes, codes)
-    return Column(codes, first.dictionary)
-
-
-def integers(column: Column) -> NDArray[np.int64]:
-    """Each row's number, with 0 for null."""
-    return np.asarray(column.dictionary.numbers[column.codes], np.int64)

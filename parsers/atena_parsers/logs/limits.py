@@ -1,7 +1,6 @@
 """The most that a log may hold. Each limit is far above real use, and bounds time or memory."""
 
 from atena_parsers.errors import AtenaError
-from atena_parsers.logs.content import count_of
 from atena_parsers.memory import WAY_FORWARD
 
 MAX_COLUMN_BYTES = 2 << 30  # the most that one Arrow array of text holds
@@ -29,14 +28,8 @@ def check_shape(rows: int, columns: int) -> None:
 
 def check_nesting(depth: int) -> None:
     if depth > MAX_NESTING:
-        raise AtenaError(f"nested deeper than the limit of {MAX_NESTING} levels")
+        raise too_deep()
 
 
-def check_lines(data: bytes, lines_above: int) -> None:
-    start = 0
-    while start + MAX_LINE_BYTES < len(data):
-        end = data.rfind(b"\n", start, start + MAX_LINE_BYTES + 1)
-        if end < 0:
-            line = lines_above + count_of(b"\n", data, 0, start) + 1
-            raise AtenaError(f"line {line} is longer than the limit of {MAX_LINE_BYTES >> 20} MiB")
-        start = end + 1
+def too_deep() -> AtenaError:
+    return AtenaError(f"nested deeper than the limit of {MAX_NESTING} levels")

@@ -3,30 +3,23 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from enum import Enum
-from functools import cache
 from itertools import islice
 
+import numpy as np
 import pyarrow as pa
 
 from atena_parsers.column import Rows
 from atena_parsers.logs.limits import check_column, check_shape
-from atena_parsers.logs.sparse import is_packed, packed, taken, unpacked
+from atena_parsers.logs.sparse import packed, scattered, stacked, unpacked
+from atena_parsers.logs.values.numbers import Comma
 from atena_parsers.memory import Room
+from atena_parsers.text import printable
+
+Row = dict[str, str | None]
 
 NULL_TEXTS = ("", "-", "(empty)")
-_BATCH_ROWS = 2_000
+_BATCH_ROWS = 20_000
 _WORKING_BYTES = 250  # a row, beyond a second copy of its cells: its attributes and a session's displays
-
-
-class Comma(Enum):
-    """What a comma between digits most likely means in a file."""
-
-    LIST = "list"
-    MAYBE_LIST = "maybe list"  # a list, except in a port or length of a packet with one IP header
-    THOUSANDS = "thousands"
-    DECIMAL = "decimal"
-    EITHER = "either"  # thousands or decimal: semicolons and tabs leave both open
 
 
 @dataclass(frozen=True)
@@ -40,7 +33,10 @@ class Records:
 
     def take(self, rows: Rows) -> "Records":
         """A copy of the given rows, which holds on to none of the others."""
-        columns = {name: packed(taken(cells, rows)) for name, cells in self.columns.items()}
+        columns = {
+            name: packed(unpacked(cells).take(pa.array(rows, pa.int64())))
+            for name, cells in self.columns.items()
+        }
         return replace(self, size=len(rows), columns=columns)
 
 
@@ -59,21 +55,32 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     return list(taken)
 
 
-def records_of_rows(rows: Iterable[Mapping[str, str | None]], format: str) -> Records:
+def records_of_rows(rows: Iterable[Row], format: str) -> Records:
     """Records of rows that each name their own cells."""
     remaining = iter(rows)
     parts = []
-    while batch := list(islice(remaining, _BATCH_ROWS)):
-        cells: dict[str, list[str | None]] = {}
-        for place, row in enumerate(batch):
-            for name, text in row.items():
-                if name not in cells:
-                    check_shape(0, len(cells) + 1)
-                    cells[name] = [None] * len(batch)
-                cells[name][place] = text
-        columns = {name: packed(pa.chunked_array([text_array(texts)])) for name, texts in cells.items()}
-        parts.append(Records(len(batch), columns, format))
-    return concatenated(parts) if parts else Records(0, {}, format)
+    while (part := _batch_records(islice(remaining, _BATCH_ROWS), format)).size:
+        parts.append(part)
+    return concatenated(parts or [part])
+
+
+def _batch_records(rows: Iterable[Row], format: str) -> Records:
+    filled: dict[
+        str, tuple[list[int], list[str | None]]
+    ] = {}  # the rows that have each name, and their cells
+    size = 0
+    for row in rows:
+        for name, text in row.items():
+            if name not in filled:
+                check_shape(0, len(filled) + 1)
+                filled[name] = [], []
+            places, texts = filled[name]
+            places.append(size)
+            texts.append(text)
+        size += 1
+    names = distinct_names(name.encode(errors="replace").decode() for name in filled)
+    columns = (scattered(text_array(texts), np.array(places), size) for places, texts in filled.values())
+    return Records(size, dict(zip(names, columns, strict=True)), format)
 
 
 def text_array(texts: Sequence[str | None]) -> pa.Array:
@@ -102,32 +109,18 @@ def concatenated(parts: Sequence[Records]) -> Records:
     if len(parts) == 1:
         return parts[0]
     names = list(dict.fromkeys(name for part in parts for name in part.columns))
-    size = sum(part.size for part in parts)
-    check_shape(size, len(names))
-    longest = max(part.size for part in parts)
-    nulls = cache(lambda type: pa.nulls(longest, type))  # shared, so that a rare column costs no memory
-    columns = {}
-    for name in names:
-        stored = {place: part.columns[name] for place, part in enumerate(parts) if name in part.columns}
-        pieces = {place: unpacked(cells) for place, cells in stored.items()}
-        type = common_type(pieces.values())
-        chunks: list[pa.Array] = []
-        for place, part in enumerate(parts):
-            is_empty = place not in pieces or pieces[place].null_count == part.size
-            chunks += [nulls(type)[: part.size]] if is_empty else pieces[place].cast(type).chunks
-        cells = pa.chunked_array(chunks, type)
-        columns[name] = packed(cells) if all(map(is_packed, stored.values())) else cells
+    sizes = [part.size for part in parts]
+    check_shape(sum(sizes), len(names))
+    commas = {part.comma for part in parts}
     return Records(
-        size,
-        columns,
+        sum(sizes),
+        {name: stacked([part.columns.get(name) for part in parts], sizes) for name in names},
         ", ".join(dict.fromkeys(kind for part in parts for kind in part.format.split(", "))),
         tuple(warning for part in parts for warning in part.warnings),
-        Comma.LIST if {Comma.MAYBE_LIST, Comma.LIST} == {part.comma for part in parts} else parts[0].comma,
+        Comma.LIST if commas == {Comma.MAYBE_LIST, Comma.LIST} else parts[0].comma,
         parts[0].zone if len({part.zone for part in parts}) == 1 else "",
     )
 
 
-def common_type(columns: Iterable[pa.ChunkedArray]) -> pa.DataType:
-    """The type that all the columns have, or else text, which any cell can be read from."""
-    types = {cells.type for cells in columns if cells.null_count < len(cells)}
-    return types.pop() if len(types) == 1 else pa.string()
+def quoted(text: str) -> str:
+    return f"'{printable(text[:60])}'"

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from atena_parsers.errors import AtenaError
-from atena_parsers.logs import json_records, limits
+from atena_parsers.logs import limits
+from atena_parsers.logs.formats import json_lines
 from tests.parsers.logs.reading import everything, read, rows, texts
 from tests.parsers.logs.test_resaved import CLEAN, VARIANTS
 from tests.parsers.logs.test_vendors import AWS_ROWS, ZEEK_CONN, ZEEK_DNS, lines
@@ -152,7 +153,7 @@ def test_an_unreadable_port_is_reported_and_its_column_kept():
 def test_json_reads_the_same_whichever_parser_takes_a_block(monkeypatch):
     records = [{"n": n, "list": [{"x": 1.0}, {"x": 2.5}], "flag": True} for n in range(300)]
     records[150] |= {"n": "many", "late": {"key": "\ud800"}}
-    monkeypatch.setattr(json_records, "_BLOCK_BYTES", 2000)
+    monkeypatch.setattr(json_lines, "_BLOCK_BYTES", 2000)
     table = read(lines(*records))
     assert everything(table) == everything(read(json.dumps(records)))
     assert rows(table, "n list.x flag late.key")[149:151] == ["149|1,2.5|true|", "many|1,2.5|true|\\ud800"]

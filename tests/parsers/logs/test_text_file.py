@@ -5,7 +5,7 @@ import json
 import pytest
 
 from atena_parsers.errors import AtenaError
-from atena_parsers.logs import json_records, text_file
+from atena_parsers.logs.formats import json_document, text_file
 from atena_parsers.reading import read_table
 from tests.parsers.logs.reading import everything, read, texts
 from tests.parsers.logs.test_resaved import CELLS, written
@@ -36,6 +36,7 @@ LOGS = {
 def test_pieces_read_as_the_whole_does(name, monkeypatch):
     whole = read(LOGS[name])
     monkeypatch.setattr(text_file, "PIECE_BYTES", 1000)
+    monkeypatch.setattr(text_file, "_BLOCK_BYTES", 100)
     pieced = read(LOGS[name])
     assert everything(pieced) == everything(whole)
     assert pieced.provenance == whole.provenance
@@ -43,14 +44,15 @@ def test_pieces_read_as_the_whole_does(name, monkeypatch):
 
 def test_a_json_array_on_one_line_is_cut_between_characters(monkeypatch):
     monkeypatch.setattr(text_file, "PIECE_BYTES", 50_000)
-    monkeypatch.setattr(text_file, "_LOOK_AHEADS", (40_000,))
-    rows = [{"a": f"é}}{n}"} for n in range(20_000)]
+    monkeypatch.setattr(text_file, "MAX_LINE_BYTES", 40_000)
+    monkeypatch.setattr(text_file, "_BLOCK_BYTES", 100)
+    rows = [{"a": f"é}}{n}", "b": False} for n in range(20_000)]
     assert texts(read(json.dumps(rows, ensure_ascii=False)), "a") == [row["a"] for row in rows]
 
 
 def test_one_endless_json_object_is_refused(monkeypatch):
     monkeypatch.setattr(text_file, "PIECE_BYTES", 1000)
-    monkeypatch.setattr(json_records, "MAX_OBJECT_BYTES", 5000)
+    monkeypatch.setattr(json_document, "MAX_OBJECT_BYTES", 5000)
     with pytest.raises(AtenaError, match="one JSON object passes the limit"):
         read(LOGS["JSON wrapper"])
 
@@ -63,6 +65,7 @@ def read_while(path, change):
 @pytest.fixture
 def path(tmp_path, monkeypatch):
     monkeypatch.setattr(text_file, "PIECE_BYTES", 1000)
+    monkeypatch.setattr(text_file, "_BLOCK_BYTES", 1000)
     (tmp_path / "log").write_text("n,port\n" + "1,443\n" * 5000 + "2,44")
     return tmp_path / "log"
 

@@ -1,0 +1,102 @@
+"""`event`, from whatever columns a log offers."""
+
+from collections.abc import Callable, Iterator
+
+from atena_parsers import events
+from atena_parsers.column import NULL, Column
+from atena_parsers.logs.column_tools import by_value, constant, integers, matching, only
+from atena_parsers.logs.mapping.mapped_log import MappedLog
+from atena_parsers.logs.values import patterns
+from atena_parsers.logs.values.connection_states import state_event
+from atena_parsers.logs.values.tcp_flags import flow_event, of_flags
+from atena_parsers.table import Table
+
+_ALERT = "alert"
+_ICMP_TYPES = {
+    0: events.ECHO_REPLY, 3: events.UNREACHABLE, 5: events.REDIRECT, 8: events.ECHO_REQUEST,
+    9: events.ROUTER_ADVERTISEMENT, 10: events.ROUTER_SOLICITATION, 11: events.TIME_EXCEEDED,
+    13: events.TIMESTAMP_REQUEST, 14: events.TIMESTAMP_REPLY,
+}  # fmt: skip
+_ICMPV6_TYPES = {
+    1: events.UNREACHABLE, 3: events.TIME_EXCEEDED, 128: events.ECHO_REQUEST, 129: events.ECHO_REPLY,
+    133: events.ROUTER_SOLICITATION, 134: events.ROUTER_ADVERTISEMENT, 135: events.NEIGHBOR_SOLICITATION,
+    136: events.NEIGHBOR_ADVERTISEMENT, 137: events.REDIRECT,
+}  # fmt: skip
+_is_question = patterns.matches("query|request")
+_DNS_CODES = {
+    **dict.fromkeys(("0", "NOERROR"), events.DNS_RESPONSE),
+    **dict.fromkeys(("3", "NXDOMAIN"), events.NXDOMAIN),
+}
+
+
+def event_column(log: MappedLog, table: Table) -> Column:
+    """In each row, the first event that any column tells."""
+    transport = table.column("transport")
+    found = [
+        *log.read("alert", lambda _: _ALERT),
+        *_icmp_events(log, table),
+        *log.read("arp_operation", {"1": events.ARP_REQUEST, "2": events.ARP_REPLY}.get),
+        *_dns_events(log),
+        *log.read("http_status", _message("HTTP")),
+        *log.read("http_method", _message("HTTP")),
+        *_ftp_and_mail_events(log, table),
+        *log.read(
+            "login", lambda text: events.message("SSH", "success" if patterns.is_true(text) else "failure")
+        ),
+    ]
+    is_tcp = transport.holds(events.TCP) | (transport.codes == NULL)
+    found += (only(column, is_tcp) for column in (*log.read("state", state_event), *_flag_events(log)))
+    if log.has_info:
+        protocol = table.column("protocol")
+        is_carried = transport.holds(events.TCP, events.UDP) & ~protocol.holds(events.TCP)
+        found = [log.info.event(protocol), *found, constant(events.DATA, is_carried)]
+    return log.first(found)
+
+
+def _icmp_events(log: MappedLog, table: Table) -> Iterator[Column]:
+    if "icmp_type" in log.fields:
+        types = log.fields["icmp_type"].counts
+    elif log.names_originator:
+        types = table.column("src_port")  # where Zeek puts it
+    else:
+        return
+    is_icmp = table.column("transport").holds(events.ICMP, events.ICMPV6)
+    is_v6 = matching(table.column("src_ip"), ":")
+    yield only(by_value(types, _ICMP_TYPES.get), is_icmp & ~is_v6)
+    yield only(by_value(types, _ICMPV6_TYPES.get), is_icmp & is_v6)
+
+
+def _dns_events(log: MappedLog) -> Iterator[Column]:
+    # Suricata gives a question a result code too.
+    yield from log.read("dns_type", lambda text: events.DNS_QUERY if _is_question(text) else None)
+    yield from log.read("dns_code", lambda text: _DNS_CODES.get(_word(text), events.DNS_ERROR))
+    is_answer = patterns.is_true if log.is_packets else patterns.matches("answer|response")
+    yield from log.read("dns_type", lambda text: events.DNS_RESPONSE if is_answer(text) else events.DNS_QUERY)
+
+
+def _ftp_and_mail_events(log: MappedLog, table: Table) -> Iterator[Column]:
+    if log.is_packets or "reply_code" in log.fields:
+        is_mail = table.column("protocol").holds("SMTP")
+        for role in ("reply_code", "command"):
+            yield from (only(column, is_mail) for column in log.read(role, _message("SMTP")))
+            yield from log.read(role, _message("FTP"))
+
+
+def _flag_events(log: MappedLog) -> Iterator[Column]:
+    if not (flags := log.fields.get("flags")):
+        return
+    if not log.is_packets:
+        yield of_flags(flags, flow_event)
+        return
+    if payload := log.fields.get("payload"):
+        loaded = of_flags(flags, lambda bits: events.of_tcp_flags(bits, has_payload=True))
+        yield only(loaded, integers(payload.counts) > 0)
+    yield of_flags(flags, lambda bits: events.of_tcp_flags(bits, bool(bits & events.PSH_BIT)))
+
+
+def _word(text: str) -> str:
+    return text.partition(",")[0].upper().removesuffix(".0")
+
+
+def _message(protocol: str) -> Callable[[str], str]:
+    return lambda text: events.message(protocol, _word(text))

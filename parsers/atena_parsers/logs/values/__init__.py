@@ -1,0 +1,1 @@
+"""How logs spell single values: numbers, times, addresses, ports, protocols and flags."""

@@ -1,0 +1,1 @@
+"""What a Wireshark export tells only in Info, or only in the rows around a packet."""
