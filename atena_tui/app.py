@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 class AtenaApp(TerminalApp):
     TITLE = "atena-tui"
 
-    def __init__(self, request: Request, settings: Settings | None = None) -> None:
-        self._request, self._settings = request, settings or Settings()
-        super().__init__(ascii_only=self._settings.ascii_only)
+    def __init__(self, request: Request, settings: Settings) -> None:
+        super().__init__(ascii_only=settings.ascii_only)
+        self._request, self._settings = request, settings
         self._reader = Worker()
         self._picker: Picker | None = None
         self.workbench: Workbench | None = None
@@ -84,7 +84,3 @@ class AtenaApp(TerminalApp):
             autosave.flush()
             if autosave.failure:
                 tell(autosave.failure)
-
-
-def run(request: Request, settings: Settings | None = None) -> None:
-    AtenaApp(request, settings).run_in_terminal()

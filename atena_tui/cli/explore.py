@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from atena_models.exploration.reading import Reading
-from atena_tui.cli import options
+from atena_tui.cli import options, process
 from atena_tui.cli.messages import explore_and_tell
 from atena_tui.request import Request
 
@@ -25,7 +25,8 @@ def explore(
 
 
 def print_session(request: Request, *, as_json: bool = False) -> None:
-    from atena_tui.export.session import session_record, write_findings, write_heading, write_step
+    with process.importing():
+        from atena_tui.export.session import session_record, write_findings, write_heading, write_step
 
     exploration = explore_and_tell(request)
     if as_json:

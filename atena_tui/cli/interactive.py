@@ -8,7 +8,7 @@ import typer
 
 from atena_models.exploration.reading import Reading
 from atena_parsers.errors import AtenaError
-from atena_tui.cli import options
+from atena_tui.cli import options, process
 from atena_tui.cli.explore import print_session
 from atena_tui.desk.settings import USUAL_PACE, ModeName, Settings
 from atena_tui.request import Request
@@ -43,6 +43,7 @@ def open_files(
             raise AtenaError("name a file; the sample picker needs a terminal")
         print_session(request)
         return
-    from atena_tui.app import run
+    with process.importing():
+        from atena_tui.app import AtenaApp
 
-    run(request, Settings(mode, pace, ascii_only, resume, session))
+    AtenaApp(request, Settings(mode, pace, ascii_only, resume, session)).run_in_terminal()

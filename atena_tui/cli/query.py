@@ -6,7 +6,7 @@ from typing import Annotated, Literal, get_args
 import typer
 
 from atena_models.exploration.reading import Reading
-from atena_tui.cli import options
+from atena_tui.cli import options, process
 from atena_tui.cli.messages import read_and_tell, tell
 from atena_tui.cli.output import Force, Output, OutputFile
 from atena_tui.request import Request
@@ -33,10 +33,11 @@ def query(
     reading: Reading,
 ) -> None:
     """Run operations, and print or export the last display."""
-    from atena_models.engine.selection import Selection
-    from atena_models.engine.session import Session
-    from atena_models.engine.syntax import parse
-    from atena_tui.export.tables import write_csv, write_json, write_text
+    with process.importing():
+        from atena_models.engine.selection import Selection
+        from atena_models.engine.session import Session
+        from atena_models.engine.syntax import parse
+        from atena_tui.export.tables import write_csv, write_json, write_text
 
     parsed = [parse(operation) for operation in operations or ()]
     request = Request(tuple(files), reading)
