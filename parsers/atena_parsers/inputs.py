@@ -1,21 +1,20 @@
 """Paths, folders and pipes, opened as plain seekable bytes."""
 
 import bz2
-import gzip
 import io
 import lzma
 import re
 import sys
 import tempfile
 import weakref
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import pyarrow as pa
+from zlib_ng import zlib_ng
 
 from atena_parsers.errors import AtenaError
 from atena_parsers.text import printable
@@ -30,13 +29,14 @@ MAX_EXPANSION = 500
 EXPANSION_FLOOR = 1 << 30
 _BLOCK = 1 << 16
 _MAX_NESTING = 3
+_GZIP_FRAMING = 16 + zlib_ng.MAX_WBITS
 
-_DECOMPRESSORS: dict[bytes, Callable[[BinaryIO], Callable[[int], Any]]] = {
-    rb"\x1f\x8b\x08": lambda file: gzip.GzipFile(fileobj=file, mode="rb").read1,
-    rb"BZh[1-9](1AY&SY|\x17rE8P\x90)": lambda file: bz2.BZ2File(file).read1,
-    rb"\xfd7zXZ\x00": lambda file: lzma.LZMAFile(file).read1,  # noqa: SIM115
-    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": lambda file: _arrow_reader(file, "zstd"),
-    rb"\x04\x22\x4d\x18": lambda file: _arrow_reader(file, "lz4"),
+_DECOMPRESSORS: dict[bytes, Callable[[BinaryIO], Iterator[bytes]]] = {
+    rb"\x1f\x8b\x08": lambda file: _gzip_blocks(file),
+    rb"BZh[1-9](1AY&SY|\x17rE8P\x90)": lambda file: _blocks(bz2.BZ2File(file).read1),
+    rb"\xfd7zXZ\x00": lambda file: _blocks(lzma.LZMAFile(file).read1),  # noqa: SIM115
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": lambda file: _arrow_blocks(file, "zstd"),
+    rb"\x04\x22\x4d\x18": lambda file: _arrow_blocks(file, "lz4"),
 }
 
 
@@ -135,27 +135,39 @@ def _owning(name: str, file: BinaryIO, warnings: Sequence[str] = ()) -> Input:
     return opened
 
 
-def _blocks(read: Callable[[int], bytes]) -> Iterator[bytes]:
-    return iter(lambda: read(_BLOCK), b"")
+def _blocks(read: Callable[[int], bytes], size: int = _BLOCK) -> Iterator[bytes]:
+    return iter(lambda: read(size), b"")
 
 
-def _arrow_reader(file: BinaryIO, codec: str) -> Callable[[int], Any]:
-    stream = pa.CompressedInputStream(pa.PythonFile(file, mode="r"), codec)
+def _gzip_blocks(file: BinaryIO) -> Iterator[bytes]:
+    """Not zlib-ng's `GzipFile`, which drops the last block of a file that is cut off."""
+    member = zlib_ng.decompressobj(_GZIP_FRAMING)
+    for data in _blocks(file.read):
+        while data := data.lstrip(b"\0") if member.eof else data:  # zeros may pad a member
+            if member.eof:
+                member = zlib_ng.decompressobj(_GZIP_FRAMING)
+            yield member.decompress(data)
+            data = member.unused_data
+    if not member.eof:
+        raise EOFError("it ends early")
+
+
+def _arrow_blocks(file: BinaryIO, codec: str) -> Iterator[bytes]:
     # Arrow drops the whole of a read that meets damage, so reads are kept small.
-    return lambda size: stream.read(min(size, 4096))
+    return _blocks(pa.CompressedInputStream(pa.PythonFile(file, mode="r"), codec).read, 4096)
 
 
 def _unpacked(packed: Input, limit: int, progress: Progress) -> Input:
     head = packed.head(10)
-    reader = next((make for magic, make in _DECOMPRESSORS.items() if re.match(magic, head)), None)
-    if reader is None:
+    unpack = next((unpack for magic, unpack in _DECOMPRESSORS.items() if re.match(magic, head)), None)
+    if unpack is None:
         return packed
     warnings = list(packed.warnings)
 
     def until_damage() -> Iterator[bytes]:
         try:
-            yield from _blocks(reader(packed.file))
-        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+            yield from unpack(packed.file)
+        except (EOFError, OSError, zlib_ng.error, lzma.LZMAError) as error:  # type: ignore[misc]
             warnings.append(f"{packed.name}: the compressed data is cut off or damaged ({error})")
 
     opened = _spool(packed.name, until_damage(), limit, progress, warnings)
@@ -180,7 +192,7 @@ def _spool(
             with _spool_errors(name):
                 while block := block[spool.write(block) :]:  # a disk that fills up takes only a part
                     pass
-            if count % 256 == 0:
+            if count % 64 == 0:
                 progress(0.0)  # the size is unknown, but the caller may want to cancel
         spool.seek(0)
         on_failure.pop_all()

@@ -6,6 +6,7 @@ import os
 import random
 import sys
 import threading
+import zlib
 
 import pyarrow as pa
 import pytest
@@ -45,6 +46,18 @@ def test_a_cut_off_archive_gives_what_was_there_and_says_so(opened, compress):
     assert len(data) > len(DATA) / 2
     assert DATA.startswith(data)
     assert "cut off" in warning
+
+
+def test_a_cut_off_gzip_file_loses_nothing_before_the_cut(opened):
+    cut = gzip.compress(DATA)[:-1000]
+    assert opened(cut)[0] == zlib.decompressobj(31).decompress(cut)
+
+
+def test_zeros_after_gzip_are_padding_and_other_bytes_are_told_of(opened):
+    assert opened(gzip.compress(DATA) + bytes(100_000)) == (DATA, ())
+    data, (warning,) = opened(gzip.compress(DATA) + b"junk")
+    assert data == DATA
+    assert "damaged" in warning
 
 
 def test_an_archive_with_nothing_readable_is_an_error(opened):
