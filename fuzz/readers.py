@@ -18,7 +18,7 @@ import atheris
 import numpy as np
 
 with atheris.instrument_imports(include=["atena_parsers"]):
-    from atena_parsers.captures import lanes, loading, read_captures
+    from atena_parsers.captures import info, lanes, loading, read_captures  # noqa: F401
     from atena_parsers.captures.detail import conversation
     from atena_parsers.errors import AtenaError
     from atena_parsers.inputs import Input, no_progress
@@ -61,6 +61,7 @@ def capture_seeds() -> Iterator[bytes]:
 
     for frame in (stacks.IPV4_STACKS | stacks.IPV6_STACKS | stacks.OTHER_FRAMES).values():
         yield pcapng([frame])
+    yield pcap([stacks.FRAME] * 20) + pcap([stacks.V4] * 20, link_type=101, order=">")
     yield from (pcap([message]) for message, *_ in messages.MESSAGES.values())
     for sample in sorted(SAMPLES.glob("*.pcap")):
         table = read_captures([Input(sample.name, io.BytesIO(sample.read_bytes()))])
@@ -86,7 +87,7 @@ def main() -> None:
         warnings.simplefilter("error", RuntimeWarning)
         # Small pieces, so that short inputs cross their bounds.
         text_file.PIECE_BYTES = loading._SMALLEST_CHUNK = loading._LARGEST_CHUNK = 1024
-        lanes._LANES, lanes._SHORTEST_LANE = 4, 64
+        lanes._LANES, lanes._SEARCHED = 4, 64
         atheris.Setup([sys.argv[0], "-max_len=4096", "-timeout=10", corpus, *sys.argv[2:]], target)
         atheris.Fuzz()
 

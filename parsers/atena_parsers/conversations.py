@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from atena_parsers import events
 from atena_parsers.addresses import GROUP_ADDRESS_PATTERN
 from atena_parsers.column import NULL, Codes, Column, Kind, Mask, Rows
-from atena_parsers.grouping import flow_ids, numbered_by_appearance
+from atena_parsers.grouping import flow_ids, in_order_of_appearance
 from atena_parsers.table import Table
 
 
@@ -58,8 +58,8 @@ _ROLES = {event: role for role, members in _EVENTS_BY_ROLE.items() for event in 
 _CLIENT_ROLES = (Role.OPENS, Role.ASKS, Role.PROBES)
 _SERVER_ROLES = (Role.ANSWERS, Role.REJECTS, Role.DIVERTS)
 _OUTCOMES = (events.ACCEPTED, events.REFUSED, events.UNANSWERED)
-_FIRST_UNPRIVILEGED_PORT = 1024
-_FIRST_EPHEMERAL_PORT = 32768
+FIRST_UNPRIVILEGED_PORT = 1024
+FIRST_EPHEMERAL_PORT = 32768
 # A scanner repeats a bare ACK once or twice. More than that is one side of a real transfer.
 _MOST_PROBES = 3
 
@@ -72,21 +72,17 @@ def _role(event: str | None) -> Role:
     return Role.ASKS if re.fullmatch(r"(HTTP|FTP|SMTP) [A-Z]+", str(event)) else Role.CARRIES
 
 
-def _has_label(column: Column, label: str, rows: Rows) -> Mask:
-    return np.array([value == label for value in column.dictionary.values.to_pylist()])[column.codes[rows]]
-
-
 def streams_by_ports(table: Table) -> Column:
     """A stream for each pair of addresses and ports, for logs that do not number their own."""
     hosts, ports = table.ends("host"), table.ends("port")
     rows = np.flatnonzero(np.all([end.codes != NULL for end in (*hosts, *ports)], axis=0))
-    src_port, dst_port = (end.dictionary.numbers.astype(np.uint16)[end.codes[rows]] for end in ports)
+    src_port, dst_port = (end.take(rows).numbers().astype(np.uint16) for end in ports)
     transport = table.column("transport").codes[rows]
     flows, _ = flow_ids((hosts[0].codes[rows], hosts[1].codes[rows]), (src_port, dst_port), transport)
-    numbers, count = numbered_by_appearance(flows)
+    numbers, first_rows = in_order_of_appearance(flows)
     codes = np.zeros(len(table), np.int32)
     codes[rows] = numbers + 1
-    return Column.coded(codes, np.arange(count), Kind.NUMBER)
+    return Column.coded(codes, np.arange(len(first_rows)), Kind.NUMBER)
 
 
 class Conversations:
@@ -97,9 +93,8 @@ class Conversations:
         self.src_port, self.dst_port = table.ends("port")
         self.transport = table.column("transport")
         event = table.column("event")
-        self.roles = np.array([_role(text) for text in event.dictionary.values.to_pylist()], np.uint8)[
-            event.codes
-        ]
+        roles = np.array([_role(text) for text in event.dictionary.values.to_pylist()], np.uint8)
+        self.roles = roles.take(event.codes)
         self.ids, self.count = self._identify(table.column("stream"))
 
     def client(self) -> Column:
@@ -131,7 +126,7 @@ class Conversations:
         unanswered = either[Role.UNKNOWN + 1 :].any(axis=0)
         outcomes = np.select([accepted, refused, unanswered], [1, 2, 3], NULL).astype(np.int32)
         outcomes[self._is_announcement | (self.src.codes[self._telling_rows] == NULL)] = NULL
-        return Column.coded(outcomes[self.ids], _OUTCOMES, Kind.LABEL)
+        return Column.coded(outcomes.take(self.ids), _OUTCOMES, Kind.LABEL)
 
     def _identify(self, stream: Column) -> tuple[Codes, int]:
         ids = stream.codes.copy()
@@ -155,7 +150,7 @@ class Conversations:
 
     @cached_property
     def _is_tcp(self) -> Mask:
-        return _has_label(self.transport, events.TCP, self._telling_rows)
+        return self.transport.take(self._telling_rows).holds(events.TCP)
 
     @cached_property
     def _is_announcement(self) -> Mask:
@@ -167,7 +162,7 @@ class Conversations:
         candidates[self.src.codes] = False  # an address that sends is a host, even if it ends in .255
         texts = self.dst.dictionary.values.filter(candidates)
         candidates[candidates] = pc.match_substring_regex(texts, GROUP_ADDRESS_PATTERN).fill_null(False)
-        is_arp = _has_label(self.transport, events.ARP, rows)
+        is_arp = self.transport.take(rows).holds(events.ARP)
         return np.where(is_arp, src == dst, candidates[dst] & ~self._is_tcp)
 
     @cached_property
@@ -176,7 +171,7 @@ class Conversations:
         rows = self._telling_rows
         roles = self.roles[rows]
         ports = self.src_port.dictionary.numbers
-        port_class = np.searchsorted([_FIRST_UNPRIVILEGED_PORT, _FIRST_EPHEMERAL_PORT], ports, side="right")
+        port_class = np.searchsorted([FIRST_UNPRIVILEGED_PORT, FIRST_EPHEMERAL_PORT], ports, side="right")
         port_class[np.isin(ports, _HIGH_SERVICE_PORTS)] = 0
         src, dst = port_class[self.src_port.codes[rows]], port_class[self.dst_port.codes[rows]]
         # The first sender is the client, unless the ports say otherwise. TCP with no handshake in sight
@@ -195,7 +190,7 @@ class Conversations:
         return np.where(self._told_by_server, far.codes[rows], near.codes[rows])
 
     def _end(self, near: Column, far: Column) -> Column:
-        return Column(self._end_codes(near, far)[self.ids], near.dictionary)
+        return Column(self._end_codes(near, far).take(self.ids), near.dictionary)
 
     def _from_server(self) -> Mask:
         from_server: Mask = self.src.codes != self._end_codes(self.src, self.dst)[self.ids]

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from atena_parsers.addresses import IPV4_PATTERN, ipv6_texts, key_bytes
 from atena_parsers.column import NULL, Column, Kind
 from atena_parsers.conversations import Conversations, streams_by_ports
-from atena_parsers.grouping import run_starts
+from atena_parsers.grouping import factorize, run_starts
 from atena_parsers.schema import ATTRIBUTES
 from atena_parsers.table import Lazy, Provenance, Source, Table
 
@@ -84,11 +84,12 @@ def _domains(table: Table) -> Column:
 
 def _time_buckets(seconds: int, table: Table) -> Column:
     time = table.column("time")
-    rows = np.flatnonzero(time.codes != NULL)
     width = seconds * 10**9
-    floors = (time.dictionary.numbers // width * width)[time.codes[rows]]
-    starts = run_starts(floors)  # rows are nearly in time order, so runs are few
-    distinct, places = np.unique(floors[starts], return_inverse=True)
-    codes = np.zeros(len(table), np.int32)
-    codes[rows] = (places + 1)[np.cumsum(starts) - 1]
-    return Column.coded(codes, pa.array(distinct).cast(time.dictionary.values.type), Kind.TIME)
+    buckets = time.dictionary.numbers[1:] // width
+    starts = run_starts(buckets)  # times are nearly in order, so runs are few
+    places, distinct = factorize(buckets[starts])
+    codes = np.append(
+        np.int32(NULL), np.repeat(places + 1, np.diff(np.flatnonzero(starts), append=len(starts)))
+    )
+    floors = pa.array(distinct * width).cast(time.dictionary.values.type)
+    return Column.coded(codes.take(time.codes), floors, Kind.TIME)

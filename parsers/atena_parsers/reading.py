@@ -1,18 +1,4 @@
-"""The one way in: paths of any supported kind become a table.
-
-For an input too large for memory, `read_table(paths, window=Window(since, until, keep))` drops rows as it
-reads, so that memory follows what is kept. `Window` is in `atena_parsers.window`; any part may be None.
-
-- `since` and `until` are times as typed: ISO 8601 (UTC if it has no zone), seconds since 1970, or plain
-  seconds for a log that counts from its start. A row is kept if `since <= time < until`.
-- `keep` is given a `Table` for each piece of the input and returns a boolean for each of its rows. Pieces
-  have their own dictionaries, so it must resolve its terms anew each time. Using an attribute that only the
-  whole input tells, such as `stream` or `outcome` in a capture, is an `AtenaError`.
-- Rows keep the `number` that they have in the whole input, so it is no longer the row's place plus one.
-  Streams and outcomes are those of the rows kept. `Provenance.left_out` counts the others.
-- A window that keeps nothing is an `AtenaError`. So is an input that outgrows the free memory: that message
-  names `--since`, `--until` and `--read-filter`.
-"""
+"""The one way in: paths of any supported kind become a table."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -53,7 +39,7 @@ def _read(
     inputs: Sequence[Input], options: "LogOptions | None", progress: Progress, window: Window | None
 ) -> Table:
     captures = [source for source in inputs if is_capture(source)]
-    others = [source for source in inputs if source not in captures]
+    others = [source for source in inputs if not is_capture(source)]
     if captures and others:
         raise AtenaError(
             f"{captures[0].name} is a capture and {others[0].name} is not; open captures and logs separately"

@@ -19,9 +19,12 @@ OF_CONVERSATIONS = ("stream", "client", "server", "service_port", "outcome")
 
 @dataclass(frozen=True)
 class Window:
-    since: str | None = None  # the first time that is kept
+    """Rows keep their `number` in the whole input. Streams and outcomes are those of the rows kept."""
+
+    since: str | None = None  # the first time that is kept, as typed
     until: str | None = None  # the first time that is not
-    keep: Callable[[Table], Mask] | None = None  # which rows of a piece of the input to keep
+    # Which rows of a piece of the input to keep. Each piece has dictionaries of its own.
+    keep: Callable[[Table], Mask] | None = None
 
     def __bool__(self) -> bool:
         return self.is_timed or self.keep is not None
@@ -71,7 +74,7 @@ def _refuse(name: str, _: Table) -> Column:
 
 
 def _bound(option: str, text: str, clock: pa.DataType) -> int:
-    from atena_parsers.logs.times import read_times
+    from atena_parsers.logs.values.times import read_times
 
     times = read_times(pa.chunked_array([[printable(text)]]), None)
     typed = f"{option} '{printable(text[:60])}'"

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from atena_parsers.captures.capture import Capture
 from atena_parsers.captures.columns import Columns
 from atena_parsers.captures.loading import Loader, container_for
+from atena_parsers.captures.packets import Packets
+from atena_parsers.captures.protocols import CODES
 from atena_parsers.captures.store import Store
 from atena_parsers.derived import network_table
 from atena_parsers.errors import AtenaError
@@ -41,5 +43,15 @@ def read_captures(
     progress(1.0)
     formats = ", ".join(dict.fromkeys(loader.formats))
     left_out = sum(loader.counts) - len(capture.packets)
-    provenance = Provenance(store.name, formats, tuple(loader.warnings), frame=capture, left_out=left_out)
+    warnings = (*loader.warnings, *_unread_links(capture.packets))
+    provenance = Provenance(store.name, formats, warnings, frame=capture, left_out=left_out)
     return network_table(len(capture.packets), Columns(capture).sources(), provenance=provenance)
+
+
+def _unread_links(packets: Packets) -> list[str]:
+    """Otherwise such a capture would pass for one in which nothing happens."""
+    link_types = packets.link_type[packets.protocol == CODES["UNKNOWN"]]
+    if not len(link_types):
+        return []
+    count = f"{len(link_types):,} of {len(packets):,} packets"
+    return [f"{count} have only a time and a length: link types such as {link_types[0]} are not read"]

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from atena_parsers.captures.cursor import Cursor
+from atena_parsers.captures.cursor import Cursor, Numbers, among
 from atena_parsers.captures.protocols import CODES, NAME_SERVICES, is_one_of
 from atena_parsers.captures.signatures import TCP_SIGNATURES, UDP_SIGNATURES, is_dcerpc, matches, word
 
@@ -19,7 +19,8 @@ _STATUS_LOGON_FAILURE = 0xC000006D
 # Where the data of SMB's read, write, transaction and ioctl messages starts in practice.
 _PIPE_DATA_OFFSETS = {"SMB": (60, 63, 64, 67, 68, 78, 80, 86, 88), "SMB2": (84, 116, 124)}
 _MOST_LABELS, _MOST_EXTENSIONS, _LONGEST_NAME = 128, 64, 255
-_HOST_HEADER = r"(?i)\nHost:[ \t]*(?P<host>\[[^\]\s]+\]|[^\s:]+)"
+# The two forms start differently, which lets RE2 capture in one pass.
+_HOST_HEADER = r"(?i)\nHost:[ \t]*(?P<host>\[[^\]\s]+\]|[^\s:\[][^\s:]*)"
 
 
 def recognise(payloads: Cursor) -> None:
@@ -40,12 +41,11 @@ def recognise(payloads: Cursor) -> None:
     _dhcp(udp.where(packets.protocol.take(udp.rows) == CODES["DHCP"]))
     _dns(udp.where(asks_for_name))
     _dns_elsewhere(udp.where(packets.protocol.take(udp.rows) == CODES["UDP"]))
-    _dns_over_tcp(
-        tcp.where((packets.src_port.take(tcp.rows) == 53) | (packets.dst_port.take(tcp.rows) == 53))
-    )
+    is_dns_port = (packets.src_port == 53) | (packets.dst_port == 53)
+    _dns_over_tcp(tcp.where(is_dns_port.take(tcp.rows)))
 
 
-def _set_names(names: Cursor, sizes: np.ndarray) -> None:
+def _set_names(names: Cursor, sizes: Numbers) -> None:
     names.packets.name[names.rows] = names.packets.names.add(names.slices(sizes))
 
 
@@ -100,7 +100,8 @@ def _dhcp(cursor: Cursor) -> None:
         options = options.having(3)
         is_type = options.u8() == 53
         options.packets.gist[options.rows[is_type]] = options.u8(2)[is_type]
-        if not len(options := options.skip(2 + options.u8(1)).where(~is_type)):
+        size = np.where(options.u8() == 0, 1, 2 + options.u8(1))  # 0 is padding
+        if not len(options := options.skip(size).where(~is_type)):
             return
 
 
@@ -110,7 +111,7 @@ def _tls(cursor: Cursor) -> None:
     cursor.packets.gist[cursor.rows] = record_type << 24
     hello = cursor.where(record_type == TLS_HANDSHAKE).having(11)
     # An encrypted handshake message has random bytes where a hello has its length and version.
-    hello = hello.where((hello.u8(6) == 0) & np.isin(hello.u8(9), (3, 0x7F)) & (hello.u8(5) <= SERVER_HELLO))
+    hello = hello.where((hello.u8(6) == 0) & among(hello.u8(9), (3, 0x7F)) & (hello.u8(5) <= SERVER_HELLO))
     cursor.packets.gist[hello.rows] = TLS_HANDSHAKE << 24 | hello.u8(5)
     cursor.packets.gist[cursor.rows[record_type == 0x80]] = TLS_HANDSHAKE << 24 | CLIENT_HELLO
     read_server_names(hello.where(hello.u8(5) == CLIENT_HELLO))

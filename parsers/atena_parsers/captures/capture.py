@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from atena_parsers.captures.cursor import among
 from atena_parsers.captures.packets import Excerpt, Packets
 from atena_parsers.captures.protocols import CODES, TCP_PORT_CODES, by_ports, is_one_of
 from atena_parsers.captures.signatures import word
@@ -23,6 +24,7 @@ _PER_MESSAGE = ("SMB", "SMB2", "DCERPC", "KRB5", "STUN", "DTLS", "SSDP", "BT-DHT
 _LINE_BASED = ("FTP", "SMTP", "POP", "IMAP")
 _FTP_DATA_PORT = re.compile(rb"(\d{1,3}),(\d{1,3})\D*$|\|(\d{1,5})\|\D*$")
 _FTP_ANNOUNCEMENTS = [word(text) for text in ("227", "229", "PORT", "EPRT")]
+_LAST_TFTP_OPCODE = 6
 
 
 class Capture:
@@ -101,7 +103,7 @@ class Capture:
     def _mark_ftp_data(self, segments: NDArray[np.int32]) -> None:
         packets = self.packets
         control = np.flatnonzero(self.application == CODES["FTP"])
-        control = control[np.isin(packets.gist[control], _FTP_ANNOUNCEMENTS)]
+        control = control[among(packets.gist[control], _FTP_ANNOUNCEMENTS)]
         if not len(control):
             return
         endpoints = []
@@ -123,9 +125,8 @@ class Capture:
         self.application[rows[continues]] = last[continues]
         if len(requests):  # the transfer comes from a fresh port
             clients = packets.src[requests].astype(np.int64) << 16 | packets.src_port[requests]
-            self.application[rows[self._touches(rows, clients) & (packets.gist[rows] >> 16 <= 6)]] = CODES[
-                "TFTP"
-            ]
+            is_transfer = self._touches(rows, clients) & (packets.gist[rows] >> 16 <= _LAST_TFTP_OPCODE)
+            self.application[rows[is_transfer]] = CODES["TFTP"]
 
     def _is_relayed(self, rows: NDArray[np.int32], last: _Protocols) -> Mask:
         """After STUN, a TURN server relays data in channels, whose header is a number and a length."""

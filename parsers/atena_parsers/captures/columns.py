@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 from atena_parsers.addresses import KEY_BYTES, NOT_AN_ADDRESS, ipv6_texts, key_bytes
 from atena_parsers.captures.capture import Capture
 from atena_parsers.captures.cursor import to_arrow
-from atena_parsers.captures.info import info_column
 from atena_parsers.captures.names import name_column
 from atena_parsers.captures.packet_events import event_column
 from atena_parsers.captures.packets import NO_TIME
 from atena_parsers.captures.protocols import NAMES
-from atena_parsers.column import Codes, Column, Dictionary, Kind, Mask
-from atena_parsers.grouping import factorize
+from atena_parsers.column import Codes, Column, Dictionary, Kind, Mask, Rows
+from atena_parsers.grouping import factorize, run_starts
 from atena_parsers.table import Lazy, Rowwise, Source
 
 _LARGEST_TALLIED = 1 << 20
@@ -42,11 +41,16 @@ class Columns:
             "stream": Lazy(lambda _: self._stream()),
             "protocol": Lazy(lambda _: _protocols(capture.protocol())),
             "length": Lazy(lambda _: _numbers(packets.length)),
-            "info": Rowwise(lambda rows: info_column(capture, rows, lambda: self._names)),
+            "info": Rowwise(self._info),
             "event": Lazy(lambda _: event_column(capture)),
             "name": Lazy(lambda _: self._names),
             "transport": Lazy(lambda _: _protocols(packets.transport)),
         }
+
+    def _info(self, rows: Rows) -> Column:
+        from atena_parsers.captures.info import info_column  # the summaries take time to import
+
+        return info_column(self._capture, rows, lambda: self._names)
 
     def _stream(self) -> Column:
         streams = self._capture.streams
@@ -66,16 +70,19 @@ class Columns:
 
     @cached_property
     def _macs(self) -> list[Column]:
-        macs = np.concatenate([self._packets.src_mac, self._packets.dst_mac])
+        # A network has few MAC addresses, and hashing them takes less time and memory than sorting.
+        ends = pa.chunked_array([self._packets.src_mac, self._packets.dst_mac]).dictionary_encode()
+        macs = np.asarray(ends.chunk(0).dictionary)
         codes, distinct = _encoded(macs, macs != 0)
-        return _halves(Column.coded(codes, _mac_texts(distinct), Kind.LABEL))
+        dictionary = Column.coded(codes, _joined_bytes(distinct, 6, "02x", ":"), Kind.LABEL).dictionary
+        return [Column(codes.take(end.indices), dictionary) for end in ends.chunks]
 
     @cached_property
     def _addresses(self) -> list[Column]:
         packets = self._packets
         addresses, versions = np.concatenate([packets.src, packets.dst]), np.tile(packets.ip_version, 2)
         codes, ipv4 = _encoded(addresses, versions == 4)
-        texts, ipv6 = _ipv4_texts(ipv4), np.zeros((0, 16), np.uint8)
+        texts, ipv6 = _joined_bytes(ipv4, 4, "d", "."), np.zeros((0, 16), np.uint8)
         if packets.ipv6.size:
             is_ipv6 = versions == 6
             ipv6_codes, numbers = _encoded(addresses[is_ipv6])
@@ -96,7 +103,11 @@ def _keys(ipv4: NDArray[np.uint32], ipv6: NDArray[np.uint8]) -> NDArray[np.bytes
 
 
 def time_column(times: NDArray[np.int64]) -> Column:
-    codes, distinct = _encoded(times, times != NO_TIME)
+    if (times[1:] >= times[:-1]).all() and NO_TIME not in times[:1]:  # most captures need no sorting
+        is_new = run_starts(times)
+        codes, distinct = np.cumsum(is_new, dtype=np.int32), times[is_new]
+    else:
+        codes, distinct = _encoded(times, times != NO_TIME)
     return Column.coded(codes, to_arrow(distinct, pa.timestamp("ns", "UTC")), Kind.TIME)
 
 
@@ -113,7 +124,7 @@ def _encoded(values: NDArray[Any], present: Mask | None = None) -> tuple[Codes, 
     if len(values) and values.min() >= 0 and values.max() < _LARGEST_TALLIED:
         is_used = np.zeros(int(values.max()) + 1, np.bool_)
         is_used[values] = True
-        return np.cumsum(is_used, dtype=np.int32)[values], np.flatnonzero(is_used).astype(values.dtype)
+        return np.cumsum(is_used, dtype=np.int32).take(values), np.flatnonzero(is_used).astype(values.dtype)
     codes, distinct = factorize(values)
     codes += 1
     return codes, distinct
@@ -139,11 +150,3 @@ def _joined_bytes(values: NDArray[Any], count: int, form: str, separator: str) -
         _byte_texts(form).take((values >> 8 * place).astype(np.uint8)) for place in reversed(range(count))
     )
     return pc.binary_join_element_wise(*parts, separator)
-
-
-def _ipv4_texts(addresses: NDArray[np.uint32]) -> pa.Array:
-    return _joined_bytes(addresses, 4, "d", ".")
-
-
-def _mac_texts(macs: NDArray[np.uint64]) -> pa.Array:
-    return _joined_bytes(macs, 6, "02x", ":")

@@ -30,6 +30,11 @@ def gather(buffer: Bytes, places: NDArray[np.integer], dtype: DTypeLike) -> NDAr
     return np.frombuffer(overlapping[np.minimum(places, last)], dtype)
 
 
+def among(values: NDArray[np.integer], wanted: Sequence[int]) -> Mask:
+    """`numpy.isin` for a few wanted values, without the fixed costs that it has on every call."""
+    return np.asarray((np.array(wanted, values.dtype)[:, None] == values).any(axis=0))
+
+
 def mac_of(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """The address in the first six of each eight bytes."""
     return words >> np.uint64(16) | np.uint64(MAC_PRESENT)
@@ -109,7 +114,7 @@ class Cursor:
     def slices(self, most: Offset) -> pa.Array:
         """Up to `most` captured bytes of each packet."""
         # An Arrow view is a length, then either up to 12 bytes or 4 bytes, a buffer's index and an offset.
-        views = self.read("(4,)i4", -4)
+        views = self.read((np.int32, 4), -4)
         views[:, 0] = sizes = np.clip(self.stop - self.at, 0, most)
         is_long = sizes > 12
         views[is_long, 2], views[is_long, 3] = 0, self.at[is_long]

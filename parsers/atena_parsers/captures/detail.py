@@ -1,6 +1,6 @@
 """A closer look: one packet's layers, and one stream's payload."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -121,8 +121,6 @@ def _merged(capture: Capture, pieces: list[Turn]) -> list[Turn]:
         else:
             runs.append([piece])
     return [
-        Turn(
-            min(piece.row for piece in run), run[0].from_client, b"".join(p.data for p in run), run[0].missing
-        )
+        replace(run[0], row=min(piece.row for piece in run), data=b"".join(piece.data for piece in run))
         for run in runs
     ]

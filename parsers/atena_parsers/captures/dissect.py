@@ -4,13 +4,13 @@ from collections import defaultdict
 
 import numpy as np
 
-from atena_parsers.captures import internet, links, rare_links, transports, tunnels
+from atena_parsers.captures import internet, links, transports, tunnels
 from atena_parsers.captures.applications import recognise
 from atena_parsers.captures.cursor import Bytes, Cursor, Following
 from atena_parsers.captures.packets import Packets
 from atena_parsers.captures.protocols import CODES, LINK_TYPES, is_one_of
 
-_LAYERS = links.LAYERS | rare_links.LAYERS | internet.LAYERS | transports.LAYERS | tunnels.LAYERS
+_LAYERS = links.LAYERS | internet.LAYERS | transports.LAYERS | tunnels.LAYERS
 _MOST_LAYERS = 100
 _DIRECTION_HEADERS = {201: 4, 204: 1}  # by link type: bytes that the capturing tool adds to each frame
 

@@ -24,6 +24,7 @@ _APPLICATION_DATA = 23 << 24
 _CONTINUATIONS = {"HTTP": "Continuation", "TLS": "Continuation Data", "QUIC": "Protected Payload"}
 _SCAPY_LINKS = ("HCI", "LE LL", "IEEE 802.15.4", "CAN", "USB")
 _LONGEST_SSH_HANDSHAKE = 1 << 16
+_SUMMARIES_BY_CODE = {int(CODES[name]): summary for name, summary in SUMMARIES.items()}
 
 
 def info_column(capture: Capture, rows: Rows, names: Callable[[], Column]) -> Column:
@@ -42,9 +43,9 @@ def _flag_texts() -> pa.Array:
     return pa.array([", ".join(names) or "<None>" for names in lists])
 
 
-def _summary(protocol: str, payload: bytes) -> str | None:
+def _summary(protocol: int, payload: bytes) -> str | None:
     try:
-        return SUMMARIES[protocol](payload) or None
+        return _SUMMARIES_BY_CODE[protocol](payload) or None
     except IndexError:
         return None
 
@@ -75,9 +76,9 @@ class _Lines:
         self._word(is_one_of(protocol, *_SCAPY_LINKS), self._scapy_layers)
         self._word(np.ones(len(rows), np.bool_), self._other)
         lines = pa.concat_arrays(self._parts).take(self._places)
-        return (
-            _joined(pc.if_else(is_resent, "[TCP Retransmission] ", ""), lines) if is_resent.any() else lines
-        )
+        if not is_resent.any():
+            return lines
+        return _joined(pc.if_else(is_resent, "[TCP Retransmission] ", ""), lines)
 
     def _word(self, chosen: Mask, wording: Callable[[Rows], pa.Array]) -> None:
         """`wording` gives null for a row that it leaves to later steps."""
@@ -90,12 +91,11 @@ class _Lines:
     def _read_back(self, rows: Rows) -> pa.Array:
         protocols = self._capture.application[rows]
         payloads = self._capture.payloads(rows, _READ_BYTES)
-        for place in np.flatnonzero(
-            (protocols == CODES["DNS"]) & (self._packets.transport[rows] == CODES["TCP"])
-        ):
+        is_dns_over_tcp = (protocols == CODES["DNS"]) & (self._packets.transport[rows] == CODES["TCP"])
+        for place in np.flatnonzero(is_dns_over_tcp):
             is_message = self._packets.protocol[rows[place]] == CODES["DNS"]
             payloads[place] = payloads[place][2:] if is_message else b""  # TCP puts a length first
-        texts = pa.array(map(_summary, map(name_of, protocols.tolist()), payloads), pa.string())
+        texts = pa.array(map(_summary, protocols.tolist(), payloads), pa.string())
         if not (is_tls := protocols == CODES["TLS"]).any():
             return texts
         names = self._names()
@@ -107,11 +107,8 @@ class _Lines:
 
     def _tcp(self, rows: Rows) -> pa.Array:
         packets, streams = self._packets, self._capture.streams
-        flags, codes, direction = (
-            packets.flags[rows],
-            streams.codes[rows],
-            streams.reverse[rows].view(np.uint8),
-        )
+        flags, codes = packets.flags[rows], streams.codes[rows]
+        direction = streams.reverse[rows].view(np.uint8)
         seq = packets.seq[rows] - streams.initial_sequences[codes, direction]
         ack = packets.ack[rows] - streams.initial_sequences[codes, 1 - direction]
         has_ack = flags & ACK_BIT != 0
@@ -136,13 +133,8 @@ class _Lines:
         )
 
     def _other(self, rows: Rows) -> pa.Array:
-        packets = self._packets
-        fields = (
-            packets.protocol[rows].tolist(),
-            packets.gist[rows].tolist(),
-            packets.link_type[rows].tolist(),
-        )
-        return pa.array(map(_bare, *fields), pa.string())
+        fields = self._packets.protocol, self._packets.gist, self._packets.link_type
+        return pa.array(map(_bare, *(field[rows].tolist() for field in fields)), pa.string())
 
 
 def _constant(text: str) -> Callable[[Rows], pa.Array]:
@@ -165,8 +157,5 @@ def _bare(code: int, gist: int, link_type: int) -> str:
         return f"Ethernet II, type 0x{gist:04x}"
     if protocol == "UNKNOWN":
         return f"Unknown link type {link_type}"
-    return (
-        f"{protocol} [cut off or malformed]"
-        if protocol in (*SUMMARIES, "TCP", "UDP", "IPv4", "IPv6")
-        else protocol
-    )
+    has_wording = protocol in SUMMARIES or protocol in ("TCP", "UDP", "IPv4", "IPv6")
+    return f"{protocol} [cut off or malformed]" if has_wording else protocol

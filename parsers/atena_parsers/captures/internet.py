@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from atena_parsers.captures.cursor import Cursor, Following, Layer, Numbers, Offset, to_arrow
+from atena_parsers.captures.cursor import Cursor, Following, Layer, Numbers, Offset, among, to_arrow
 from atena_parsers.captures.packets import LATER_FRAGMENT
 from atena_parsers.captures.protocols import CODES, IP_PROTOCOLS
 from atena_parsers.column import Codes
@@ -32,9 +32,7 @@ def _carried(cursor: Cursor, numbers: NDArray[np.integer], fragment_offset: Offs
     cursor.packets.gist[cursor.rows] = numbers
     if np.any(fragment_offset):
         is_later = np.asarray(fragment_offset != 0)
-        cursor.packets.gist[cursor.rows] |= (is_later * LATER_FRAGMENT + (fragment_offset << 16)).astype(
-            np.uint32
-        )
+        cursor.packets.gist[cursor.rows] = is_later * LATER_FRAGMENT + (fragment_offset << 16) + numbers
         cursor, numbers = cursor.where(~is_later), numbers[~is_later]
     return cursor.split(numbers, IP_PROTOCOLS)
 
@@ -77,14 +75,14 @@ def _follow_source_route(options: Cursor) -> None:
     """The destination of a packet with a route still to travel is the route's last address."""
     for option, kind in _options(options, padding=1, length_bias=0):
         length, pointer = option.u8(1), option.u8(2)
-        route = option.where(np.isin(kind, _SOURCE_ROUTES) & (length >= 7) & (pointer <= length))
+        route = option.where(among(kind, _SOURCE_ROUTES) & (length >= 7) & (pointer <= length))
         route = route.having(route.u8(1))
         route.packets.dst[route.rows] = route.u32(route.u8(1) - 4)
 
 
 def ipv6_address(cursor: Cursor, offset: Offset) -> Codes:
     """The number of the address at that offset."""
-    return cursor.packets.ipv6.add(to_arrow(cursor.read("(16,)u1", offset), pa.binary(16)))
+    return cursor.packets.ipv6.add(to_arrow(cursor.read((np.uint8, 16), offset), pa.binary(16)))
 
 
 def ipv6(cursor: Cursor) -> Following:
@@ -115,7 +113,7 @@ def ipv6_routing(cursor: Cursor) -> Following:
     """While segments are left, the destination is the route's last stop. Segment routing lists it first."""
     cursor = _ipv6_extension(cursor)
     size = 8 + 8 * cursor.u8(1)
-    route = cursor.where(np.isin(cursor.u8(2), (0, 2, 4)) & (cursor.u8(3) > 0) & (size >= 24))
+    route = cursor.where(among(cursor.u8(2), (0, 2, 4)) & (cursor.u8(3) > 0) & (size >= 24))
     last_stop = route.skip(np.where(route.u8(2) == 4, 8, 16 * (route.u8(1) // 2) - 8)).having(16)
     cursor.packets.dst[last_stop.rows] = ipv6_address(last_stop, 0)
     return _carried(cursor.skip(size), cursor.u8())
@@ -143,10 +141,8 @@ def arp(cursor: Cursor) -> Following:
     cursor = cursor.having(16 + 2 * cursor.u8(4))
     mac_size = cursor.u8(4)
     packets.ip_version[cursor.rows] = 4
-    packets.src[cursor.rows], packets.dst[cursor.rows] = (
-        cursor.u32(8 + mac_size),
-        cursor.u32(12 + 2 * mac_size),
-    )
+    packets.src[cursor.rows] = cursor.u32(8 + mac_size)
+    packets.dst[cursor.rows] = cursor.u32(12 + 2 * mac_size)
     return ()
 
 

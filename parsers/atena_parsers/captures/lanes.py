@@ -4,33 +4,38 @@ Each record gives the place of the next, so a plain walk takes a step of Python 
 guesses at where some records start are followed side by side, and what proves to be one chain is used.
 """
 
-import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from atena_parsers.captures.cursor import Bytes, Numbers, gather
+from atena_parsers.captures.cursor import Bytes, Numbers
+from atena_parsers.column import Mask
+from atena_parsers.grouping import run_starts
 
 _LANES = 512
-_SHORTEST_LANE = 4096  # bytes
+_SEARCHED = 1600  # bytes at the head of each lane: a record of everyday size starts in them
 _STRIDE, _MOST_STRIDES = 8, 64  # finished lanes are dropped after each stride of steps
-_MOST_MISSES = 2
 
 
-@dataclass
+@dataclass(frozen=True)
 class Lanes:
-    length_type: str
-    length_at: int
+    order: str  # of bytes: "<" or ">"
+    length_at: int  # where a record states its length, in four bytes
     length_bias: int  # the bytes of a record that its length leaves out
-    misses: int = 0
+    looks_like_record: Callable[[Bytes, Numbers], Mask]
 
-    def bounds(self, buffer: Bytes, start: int, size: int, mark: slice) -> Numbers:
-        """Where records start, as far as that is sure. Most have the same bytes at `mark` as the first."""
-        if size - start < _LANES * _SHORTEST_LANE or self.misses >= _MOST_MISSES:
+    def bounds(self, buffer: Bytes, start: int, size: int) -> Numbers:
+        """Where records start, from `start` on and as far as that is sure."""
+        if size - start < _LANES * _SEARCHED:
             return np.array([start], np.int64)
-        places = self._guesses(buffer, start, size, mark)
-        ends, visited = np.append(places[1:], size), []
-        lengths = np.ndarray(size + 1, self.length_type, buffer.data, self.length_at, (1,))
+        # At each place, the length of a record that would start there.
+        lengths = np.ndarray(size + 1, f"{self.order}u4", buffer.data, self.length_at, (1,))
+        places = self._guesses(buffer, start, size)
+        places = places[self.looks_like_record(buffer, places + lengths[places] + self.length_bias)]
+        places = np.append(start, places[run_starts((places - start) // ((size - start) // _LANES))])
+        seams = ends = np.append(places[1:], size)
+        visited = []
         for _ in range(_MOST_STRIDES):
             for _ in range(_STRIDE):
                 visited.append(places)
@@ -40,18 +45,19 @@ class Lanes:
             if not len(places):
                 break
         found = np.sort(np.concatenate(visited))
-        found = found[np.append(True, found[1:] != found[:-1]) & (found < size)]
-        is_linked = np.append((found + lengths[found] + self.length_bias)[:-1] == found[1:], False)
-        found = found[: int(is_linked.argmin()) + 1]
-        self.misses = 0 if 2 * found[-1] > size else self.misses + 1
-        return np.asarray(found, np.int64)
+        found = found[run_starts(found) & (found < size)]
+        # The chain holds as long as each lane's last record leads to the start of the next lane.
+        lasts = np.searchsorted(found, seams) - 1
+        is_linked = found[lasts] + lengths[found[lasts]] + self.length_bias == seams
+        return found[: lasts[np.append(is_linked[:-1], False).argmin()] + 1]
 
-    def _guesses(self, buffer: Bytes, start: int, size: int, mark: slice) -> Numbers:
-        """Places that have the mark, as has the record that each leads to."""
-        data, width = buffer.data, (size - start) // _LANES
-        search = re.compile(re.escape(bytes(data[start:][mark]))).search
-        hits = (search(data, at, at + _SHORTEST_LANE) for at in range(start + width, size - width, width))
-        places = np.array([hit.start() - mark.start for hit in hits if hit], np.int64)
-        following = places + gather(buffer, places + self.length_at, self.length_type) + self.length_bias
-        marks = gather(buffer, np.append(start, following) + mark.start, f"u{mark.stop - mark.start}")
-        return np.append(start, places[(marks[1:] == marks[0]) & (following > places)])
+    def _guesses(self, buffer: Bytes, start: int, size: int) -> Numbers:
+        """Places that look like a record, at the head of each lane but the first."""
+        width = (size - start) // _LANES
+        heads = buffer[start + self.length_at :][: _LANES * width].reshape(_LANES, width)[1:, :_SEARCHED]
+        is_zero = (heads == 0).ravel()
+        first_half, second_half = is_zero[:-3] & is_zero[1:-2], is_zero[2:-1] & is_zero[3:]
+        is_short_length = second_half & ~first_half if self.order == "<" else first_half & ~second_half
+        lanes, offsets = np.divmod(np.flatnonzero(is_short_length), _SEARCHED)
+        places = start + (lanes + 1) * width + offsets
+        return np.asarray(places[self.looks_like_record(buffer, places)])

@@ -1,8 +1,10 @@
 """Link layers, and the tags and labels between them and IP."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from atena_parsers.captures.cursor import Cursor, Following, Layer, Numbers, followed_by, mac_of
+from atena_parsers.captures.cursor import Cursor, Following, Layer, Numbers, among, followed_by, mac_of
 from atena_parsers.captures.protocols import ETHERTYPES, LINK_TYPES, LLC_SERVICES, PPP_TYPES, SNAP_TYPES
 
 _ETHERNET = np.dtype(
@@ -15,7 +17,11 @@ _SNAP = 0xAAAA03
 _SLL_TYPES = ETHERTYPES | {1: "IPX", 3: "Ethernet", 4: "LLC", 0x0C: "CAN"}
 _SLL_NETLINK = 824
 _WIFI_DATA = 0x08
-_MOST_NFLOG_FIELDS, _NFLOG_PAYLOAD = 32, 9
+_NFLOG_PAYLOAD = 9
+_MOST_FIELDS = 32
+_PRISM_HEADER, _AVS_MAGIC = 144, 0x80211001
+_FRAME_STARTS = (0x55D5, 0x55E6, 0x554C, 0x557F, 0x55B3)
+_ERF_TYPES = dict.fromkeys((2, 11, 16, 20), "Ethernet") | {1: "PPP", 22: "IPv4", 23: "IPv6"}
 
 
 def by_ethertype(cursor: Cursor, types: Numbers) -> Following:
@@ -34,7 +40,7 @@ def ethernet(cursor: Cursor) -> Following:
     cursor.packets.src_mac[cursor.rows] = mac_of(header["src"])
     types = header["type"].astype(np.int64)
     if (types <= _LONGEST_802_3).any():  # Cisco's ISL wraps a whole frame
-        is_isl = (types <= _LONGEST_802_3) & np.isin(header["dst"] >> 24, _ISL_ADDRESSES)
+        is_isl = (types <= _LONGEST_802_3) & among(header["dst"] >> 24, _ISL_ADDRESSES)
         yield "Ethernet", cursor.where(is_isl).skip(26)
         cursor, types = cursor.where(~is_isl), types[~is_isl]
     yield from by_ethertype(cursor.skip(14), types)
@@ -139,13 +145,46 @@ def mpls(cursor: Cursor) -> Following:
     is_ip = (version == 4) | (version == 6)
     yield "IPv4", cursor.where(is_ip)
     # Without a control word, a known EtherType stands 12 bytes in.
-    has_control_word = (version == 0) & ~np.isin(cursor.u16(12), list(ETHERTYPES))
+    has_control_word = (version == 0) & ~among(cursor.u16(12), list(ETHERTYPES))
     yield "Ethernet", cursor.skip(4 * has_control_word).where(~is_ip & (version != 1))
 
 
 def radiotap(cursor: Cursor) -> Following:
     cursor = cursor.having(8)
     yield "802.11", cursor.skip(cursor.read("<u2", 2))
+
+
+def prism(cursor: Cursor) -> Following:
+    """Some drivers write an AVS header under Prism's link type."""
+    cursor = cursor.having(8)
+    is_avs = cursor.u32() >> 4 == _AVS_MAGIC >> 4
+    yield "802.11", cursor.skip(np.where(is_avs, cursor.u32(4), _PRISM_HEADER))
+
+
+def preamble(cursor: Cursor) -> Following:
+    """A tap keeps the eight bytes before a frame. The last tells a frame's start from a continuation."""
+    cursor = cursor.having(8)
+    yield "Ethernet", cursor.where(among(cursor.u16(6), _FRAME_STARTS)).skip(8)
+
+
+def erf(cursor: Cursor) -> Following:
+    """Endace's record. The top bit of its type, and of each extension, says that an extension follows."""
+    cursor = cursor.having(16)
+    cursor.packets.length[cursor.rows] = cursor.u16(14)
+    kinds, is_extended = cursor.u8(8) & 0x7F, cursor.u8(8) >= 0x80
+    cursor = cursor.skip(16)
+    for _ in range(_MOST_FIELDS):
+        if not is_extended.any():
+            break
+        cursor, is_extended = cursor.skip(8 * is_extended), is_extended & (cursor.u8() >= 0x80)
+    for protocol, body in cursor.split(kinds, _ERF_TYPES):
+        body = body.skip(2 * (protocol == "Ethernet"))
+        yield protocol, replace(body, end=np.maximum(body.at + body.packets.length[body.rows], body.stop))
+
+
+def arista(cursor: Cursor) -> Following:
+    """A switch's time stamp, of 48 or 64 bits."""
+    return _tag(12)(cursor.skip(2 * (cursor.u8(3) >> 4 != 2)))
 
 
 def ppi(cursor: Cursor) -> Following:
@@ -193,7 +232,7 @@ def pflog(cursor: Cursor) -> Following:
 def nflog(cursor: Cursor) -> Following:
     """Type-length fields in the byte order of the capturing machine; one of them is the packet."""
     cursor = cursor.skip(4)
-    for _ in range(_MOST_NFLOG_FIELDS):
+    for _ in range(_MOST_FIELDS):
         cursor = cursor.having(4)
         is_little_endian = cursor.u8(2) != 0
         is_packet = cursor.u8(2) | cursor.u8(3) == _NFLOG_PAYLOAD
@@ -232,7 +271,12 @@ LAYERS: dict[str, Layer] = {
     "ENC": followed_by("IPv4", 12),
     "MPLS": mpls,
     "Radiotap": radiotap,
+    "Prism": prism,
+    "AVS": prism,
     "PPI": ppi,
+    "mPacket": preamble,
+    "ERF": erf,
+    "Arista": arista,
     "802.11": wifi,
     "PKTAP": pktap,
     "PFLOG": pflog,

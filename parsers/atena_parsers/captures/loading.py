@@ -29,7 +29,7 @@ _Chunk = tuple[Bytes, Packets, int]  # a buffer, its records, and its offset in 
 
 def container_for(head: bytes) -> Container | None:
     if head[:4] in pcap.MAGICS:
-        return pcap.Pcap(head[:4])
+        return pcap.Pcap()
     # A text file may begin with the four line-end bytes of pcapng's magic.
     if head[:4] == pcapng.MAGIC and (head[8:12] in pcapng.BYTE_ORDERS or b"\0" in head):
         return pcapng.Pcapng()
@@ -51,8 +51,8 @@ class Loader:
     def load(self) -> Packets:
         sieve, room = self._sieve, Room(self._store.name)
         collector = Collector(Excerpt(0) if sieve else Packets(0))
-        for batch in self._batches():
-            collector.add(sieve.kept(batch) if sieve else batch)
+        for batch in sieve.kept(self._batches()) if sieve else self._batches():
+            collector.add(batch)
             room.check(collector.count * _WORKING_BYTES, self._share)
         self._buffers.clear()
         packets = collector.finish()
@@ -102,7 +102,7 @@ class Loader:
             yield buffer, walk.packets, start + position
             self.counts[place] += len(walk.packets)
             damage = walk.damage
-            if not damage and position + size == file.size and walk.consumed < size:
+            if not damage and not walk.consumed and position + size == file.size:
                 damage = "the file is cut off"
             position += walk.consumed
             ideal = _CHUNK_PACKETS * walk.consumed // max(len(walk.packets), 1)

@@ -105,8 +105,7 @@ def event_column(capture: Capture) -> Column:
     labels: list[str | None] = [events.of_tcp_flags(n & 0x3F, n > 0x3F) for n in range(128)]
     no_event, data = len(labels), len(labels) + 1
     labels += [None, events.DATA]
-    codes = (packets.flags & 0x3F).astype(np.int32)
-    codes[packets.size > 0] += 0x40
+    codes = (packets.flags & 0x3F | (packets.size > 0) * np.uint16(0x40)).astype(np.int32)
     codes[packets.flags & FLAGS_PRESENT == 0] = no_event
     codes[(packets.transport == CODES["UDP"]) & packets.has_ports] = data
 

@@ -62,9 +62,7 @@ class Packets:
         self.dst = np.zeros(count, np.uint32)
         self.transport = np.zeros(count, np.uint8)  # a protocol code
         self.has_ports = np.zeros(count, np.bool_)
-        self.src_port = np.zeros(
-            count, np.uint16
-        )  # in an ICMP error, the quoted ports, turned round as in a reply
+        self.src_port = np.zeros(count, np.uint16)  # in an ICMP error, the quoted ports, turned round
         self.dst_port = np.zeros(count, np.uint16)
         self.quoted_transport = np.zeros(count, np.uint8)  # of the packet that an ICMP error is about
         self.quoted_dst = np.zeros(count, np.uint32)
@@ -111,10 +109,11 @@ class Excerpt(Packets):
         self.is_resent = np.zeros(count, np.bool_)
 
     @classmethod
-    def of(cls, packets: Packets, rows: Rows) -> Self:
-        excerpt = cls(len(rows))
-        for field, values in packets.fields().items():
-            setattr(excerpt, field, values.take(rows))
+    def of(cls, packets: Packets, rows: Rows | slice) -> Self:
+        """A slice shares its arrays with `packets`."""
+        fields = {field: values[rows] for field, values in packets.fields().items()}
+        excerpt = cls(len(fields["offset"]))
+        vars(excerpt).update(fields)
         for numbers, used in excerpt.ipv6_fields():
             numbers[used] = excerpt.ipv6.copy_from(packets.ipv6, numbers[used])
         named = excerpt.name > 0

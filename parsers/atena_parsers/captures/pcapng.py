@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from atena_parsers.captures.cursor import Bytes, Numbers, gather
 from atena_parsers.captures.lanes import Lanes
 from atena_parsers.captures.packets import NO_TIME, Packets
-from atena_parsers.captures.records import MAX_RECORD_BYTES, Walk
+from atena_parsers.captures.records import MAX_RECORD_BYTES, Walk, first_fault
+from atena_parsers.column import Mask
 from atena_parsers.errors import AtenaError
 
 MAX_INTERFACES = 100_000
@@ -48,7 +49,6 @@ class Pcapng:
         self._order = "<"
         self._interfaces: list[_Interface] = []  # of all sections so far
         self._first_interface = 0
-        self._lanes = Lanes("<u4", 4, 0)
 
     def walk(self, buffer: Bytes, size: int) -> Walk:
         known, at = self._leading_packets(buffer, size)
@@ -77,9 +77,9 @@ class Pcapng:
         """The places of the ordinary packet blocks that a buffer begins with, and of the block after them."""
         if self._order != "<" or buffer[0] != _ENHANCED_PACKET:
             return np.zeros(0, np.int64), 0
-        bounds = self._lanes.bounds(buffer, 0, size, slice(0, 4))
+        bounds = Lanes("<", 4, 0, _is_enhanced_packet).bounds(buffer, 0, size)
         lengths = np.diff(bounds)
-        is_ordinary = (gather(buffer, bounds[:-1], "<u4") == _ENHANCED_PACKET) & (bounds[1:] <= size - 12)
+        is_ordinary = _is_enhanced_packet(buffer, bounds[:-1]) & (bounds[1:] <= size - 12)
         count = int(np.append(is_ordinary & (lengths >= 32) & (lengths & 3 == 0), False).argmin())
         return bounds[:count], int(bounds[count])
 
@@ -106,10 +106,8 @@ class Pcapng:
         length = _padded(stated)
         if not _SMALLEST.get(kind, 12) <= length <= MAX_RECORD_BYTES:
             return 0, _BAD_LENGTH
-        if (
-            at + length <= size
-            and _padded(struct.unpack_from(f"{order}I", data, at + length - 4)[0]) != length
-        ):
+        end = at + length
+        if end <= size and _padded(struct.unpack_from(f"{order}I", data, end - 4)[0]) != length:
             return 0, _BAD_LENGTH
         return length, None
 
@@ -160,13 +158,9 @@ class Pcapng:
         bad_size = (words(starts + _padded(block_size) - 4, 1)[0] != block_size) | (
             ~is_simple & (captured > block_size - 32)
         )
-        count, fault = len(starts), None
-        for faulty, cause in (
-            (bad_size, _BAD_LENGTH),
-            (interface >= interface_count, "a packet names no known interface"),
-        ):
-            if faulty[:count].any():
-                count, fault = int(faulty.argmax()), cause
+        count, fault = first_fault(
+            (bad_size, _BAD_LENGTH), (interface >= interface_count, "a packet names no known interface")
+        )
         packets, whole = Packets(count), slice(count)
         if count:
             used = (first_interface + interface)[whole]
@@ -180,6 +174,10 @@ class Pcapng:
                 size = np.minimum(np.minimum(length, block_size - 16)[whole], snap_length)
                 packets.captured[simple], packets.time[simple] = size[simple], NO_TIME
         return packets, fault
+
+
+def _is_enhanced_packet(buffer: Bytes, places: Numbers) -> Mask:
+    return np.asarray(gather(buffer, places, "<u4") == _ENHANCED_PACKET)
 
 
 def _padded(length: _Size) -> _Size:

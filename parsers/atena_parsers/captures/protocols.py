@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atena_parsers.column import Mask
+from atena_parsers.conversations import FIRST_EPHEMERAL_PORT, FIRST_UNPRIVILEGED_PORT
 
 
 def _numbered(numbers: dict[str, int | tuple[int, ...]]) -> dict[int, str]:
@@ -17,7 +18,7 @@ LINK_TYPES = _numbered({
     "SLL": 113, "PFLOG": 117, "Radiotap": 127, "PPI": 192, "MPLS": 219, "NFLOG": 239, "SLL2": 276,
     "PPP with direction": 204, "Prism": 119, "AVS": 163, "mPacket": 274, "HCI": (187, 201, 254),
     "LE LL": (251, 256), "IEEE 802.15.4": (195, 215, 230), "CAN": 227, "USB": (186, 189, 220, 249),
-    "PKTAP": 258, "FR": 107, "netANALYZER": 240, "Juniper": 178, "ENC": 109, "IPoIB": 242,
+    "PKTAP": 258, "FR": 107, "netANALYZER": 240, "Juniper": 178, "ENC": 109, "IPoIB": 242, "ERF": 197,
 })
 ETHERTYPES = _numbered({
     "IPv4": 0x0800, "ARP": (0x0806, 0x8035), "IPv6": 0x86DD, "VLAN": (0x8100, 0x88A8, 0x9100),
@@ -26,7 +27,7 @@ ETHERTYPES = _numbered({
     "CFP": 0x8903, "MACSEC": 0x88E5, "NSH": 0x894F, "TRILL": 0x22F3, "EAPOL": (0x888E, 0x88C7),
     "LLDP": 0x88CC, "LACP": 0x8809, "PTPv2": 0x88F7, "LOOP": 0x9000, "WOL": 0x0842, "IPX": 0x8137,
     "MAC CTRL": 0x8808, "PNIO": 0x8892, "GOOSE": 0x88B8, "ECAT": 0x88A4, "HomePlug AV": 0x88E1,
-    "LLTD": 0x88D9, "ieee1905": 0x893A, "FCoE": 0x8906, "CFM": 0x8902, "AARP": 0x80F3,
+    "LLTD": 0x88D9, "ieee1905": 0x893A, "FCoE": 0x8906, "CFM": 0x8902, "AARP": 0x80F3, "Arista": 0xD28B,
 })
 GRE_TYPES = ETHERTYPES | _numbered({
     "IPv4": 0x883E, "PPP": (0x880B, 0x8881), "ERSPAN": (0x88BE, 0x22EB), "NHRP": 0x2001, "CDP": 0x2000,
@@ -103,6 +104,8 @@ TCP_PORT_CODES, UDP_PORT_CODES = _port_codes(TCP_PORTS), _port_codes(UDP_PORTS)
 
 
 def by_ports(codes: NDArray[np.uint8], src: NDArray[np.uint16], dst: NDArray[np.uint16]) -> NDArray[np.uint8]:
-    """The protocol of the lower port if it has one, else that of the higher, else 0."""
-    low = codes.take(np.minimum(src, dst))
-    return np.where(low, low, codes.take(np.maximum(src, dst)))
+    """The protocol of the lower port, else that of the higher unless a client picked it, else 0."""
+    lower, higher = np.minimum(src, dst), np.maximum(src, dst)
+    is_client = (lower < FIRST_UNPRIVILEGED_PORT) & (higher >= FIRST_EPHEMERAL_PORT)
+    low = codes.take(lower)
+    return np.where((low != 0) | is_client, low, codes.take(higher))

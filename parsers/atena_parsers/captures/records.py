@@ -5,6 +5,7 @@ from typing import Protocol
 
 from atena_parsers.captures.cursor import Bytes
 from atena_parsers.captures.packets import Packets
+from atena_parsers.column import Mask
 
 MAX_RECORD_BYTES = 128 << 20
 
@@ -23,3 +24,9 @@ class Container(Protocol):
 
     def walk(self, buffer: Bytes, size: int) -> Walk:
         """Find the records in the next `size` bytes of the file."""
+
+
+def first_fault(*checks: tuple[Mask, str]) -> tuple[int, str | None]:
+    """How many records come before the first that a check marks, and that check's cause."""
+    faults = [(int(is_faulty.argmax()), cause) for is_faulty, cause in checks if is_faulty.any()]
+    return min(faults, key=lambda fault: fault[0], default=(len(checks[0][0]), None))

@@ -1,6 +1,7 @@
 """Keep only a window's packets, chunk by chunk, each with the number that it has in the whole."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
@@ -13,10 +14,12 @@ from atena_parsers.captures.protocols import is_one_of
 from atena_parsers.captures.store import Store
 from atena_parsers.column import Rows
 from atena_parsers.derived import network_table
+from atena_parsers.grouping import representatives
 from atena_parsers.table import Provenance
 from atena_parsers.window import OF_CONVERSATIONS, Window, nothing_kept, untimed_warnings
 
 _REMEMBERED_STREAMS = 30_000
+_BATCHES_A_PIECE = 6  # enough that the remembered packets are a small part of a piece
 
 
 class Sieve:
@@ -46,21 +49,28 @@ class Sieve:
         if self._window.is_timed:
             rows = rows[has_time & self._window.holds(packets.time, pa.timestamp("ns", "UTC"))]
             self._untimed += len(packets) - int(has_time.sum())
-        excerpt = Excerpt.of(packets, rows)
+        excerpt = Excerpt.of(packets, rows if len(rows) < len(packets) else slice(None))
         excerpt.number[:], excerpt.clock[:] = self._counts[file] + rows + 1, clock[rows]
         if len(packets):
             self._clocks[file] = self._clocks[file, 0] if self._counts[file] else clock[0], clock[-1]
         self._counts[file] += len(packets)
         return excerpt
 
-    def kept(self, batch: Packets) -> Packets:
+    def kept(self, batches: Iterator[Packets]) -> Iterator[Packets]:
         """The dissected packets that the window's filter keeps."""
-        if self._window.keep is None or not len(batch):
-            return batch
-        collector, earlier = Collector(Excerpt(0)), len(self._context)
-        collector.add(self._context)
-        collector.add(batch)
-        packets = collector.finish()
+        if self._window.keep is None:
+            yield from batches
+            return
+        for first in batches:
+            piece = Collector(Excerpt(0))
+            for batch in chain([self._context, first], islice(batches, _BATCHES_A_PIECE - 1)):
+                piece.add(batch)
+            if piece.count > len(self._context):
+                yield self._filtered(piece.finish())
+
+    def _filtered(self, packets: Packets) -> Excerpt:
+        """`packets` start with the context that the piece before them left."""
+        earlier = len(self._context)
         capture = Capture(packets, self._store)
         unknown = OF_CONVERSATIONS + ("number",) * (len(self._store.files) > 1)
         # With the frames at hand, a filter also sees tunnel headers and packets that ICMP errors quote.
@@ -96,12 +106,11 @@ class Sieve:
 
 
 def _telling_rows(capture: Capture) -> Rows:
-    """The last packet that showed each recent stream's protocol, which the next chunk continues."""
+    """The last packet that showed each recent stream's protocol, which the next piece continues."""
     packets = capture.packets
     rows = np.flatnonzero(packets.has_ports & ~is_one_of(packets.protocol, "TCP", "UDP", "DNS"))
     last = np.full(len(capture.streams) + 1, -1)
     last[capture.streams.codes[rows]] = rows
-    latest = np.zeros(len(last), np.intp)
-    latest[capture.streams.codes] = np.arange(len(packets))
+    latest = representatives(capture.streams.codes, len(last))
     recent = np.flatnonzero(last >= 0)
     return np.sort(last[recent[np.argsort(latest[recent])[-_REMEMBERED_STREAMS:]]])

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from atena_parsers.captures.cursor import Cursor
+from atena_parsers.captures.cursor import Cursor, among
 from atena_parsers.column import Mask
 
 # fmt: off
@@ -52,7 +52,7 @@ def _line(protocol: str, words: Sequence[str], pattern: str) -> Signature:
     starts = [word(text) for text in words]
 
     def test(cursor: Cursor) -> Mask:
-        found = np.isin(cursor.u32(), starts, kind="sort")
+        found = among(cursor.u32(), starts)
         if found.any():
             found[found] = matches(cursor.where(found).slices(_LINE), pattern)
         return found
@@ -70,13 +70,19 @@ def _tls(cursor: Cursor) -> Mask:
     return _holding(cursor, 5, rest >> 24 == 3, rest >> 16 <= 0x304, rest & 0xFFFF <= _LONGEST_TLS_RECORD)
 
 
+def _http_response(cursor: Cursor) -> Mask:
+    return _holding(
+        cursor, 12, cursor.read(">u8") >> 8 == int.from_bytes(b"HTTP/1."), cursor.u8(8) == ord(" ")
+    )
+
+
 def _sslv2_hello(cursor: Cursor) -> Mask:
     fits = (cursor.u16() & 0x7FFF) + 2 == cursor.end - cursor.at
-    return _holding(cursor, 11, fits, cursor.u8(2) == 1, np.isin(cursor.u8(3), (0, 3)))
+    return _holding(cursor, 11, fits, cursor.u8(2) == 1, among(cursor.u8(3), (0, 3)))
 
 
 def _smb(*markers: bytes) -> Callable[[Cursor], Mask]:
-    return lambda cursor: _holding(cursor, 8, np.isin(cursor.u32(4), [int.from_bytes(m) for m in markers]))
+    return lambda cursor: _holding(cursor, 8, among(cursor.u32(4), [int.from_bytes(m) for m in markers]))
 
 
 def is_dcerpc(cursor: Cursor) -> Mask:
@@ -90,7 +96,7 @@ def _kerberos(cursor: Cursor) -> Mask:
     """TCP's length prefix must agree with the ASN.1 length, which has one byte or two."""
     form = cursor.u8(5)
     stated = np.select([form == 0x81, form == 0x82], [cursor.u8(6) + 3, cursor.u16(6) + 4], -1)
-    return _holding(cursor, 9, np.isin(cursor.u8(4), (0x6A, 0x6B, 0x6C, 0x6D, 0x7E)), cursor.u32() == stated)
+    return _holding(cursor, 9, among(cursor.u8(4), (0x6A, 0x6B, 0x6C, 0x6D, 0x7E)), cursor.u32() == stated)
 
 
 def _stun(offset: int) -> Callable[[Cursor], Mask]:
@@ -98,12 +104,12 @@ def _stun(offset: int) -> Callable[[Cursor], Mask]:
 
 
 def _dtls(cursor: Cursor) -> Mask:
-    return _holding(cursor, 13, np.isin(cursor.u16(1), (0xFEFF, 0xFEFD)), cursor.u8(3) == 0)
+    return _holding(cursor, 13, among(cursor.u16(1), (0xFEFF, 0xFEFD)), cursor.u8(3) == 0)
 
 
 def _quic(cursor: Cursor) -> Mask:
     version = cursor.u32(1)
-    is_known = np.isin(version, _QUIC_VERSIONS) | np.isin(version >> 8, _QUIC_DRAFT_FAMILIES)
+    is_known = among(version, _QUIC_VERSIONS) | among(version >> 8, _QUIC_DRAFT_FAMILIES)
     return _holding(cursor, 20, is_known, cursor.u8(5) <= 20)
 
 
@@ -123,7 +129,7 @@ _SIP = _line("SIP", _SIP_METHODS, r"^(SIP/2\.0 \d|[A-Z]+ \S+ SIP/2\.0)")
 _BY_TCP = (
     Signature("TLS", _each(range(20, 25), b"\3"), _tls),
     Signature("TLS", [b"\x80"], _sslv2_hello),
-    _line("HTTP", ["HTTP"], r"^HTTP/1\.\d +\d{3}"),
+    Signature("HTTP", [b"HT"], _http_response),
     _line("HTTP", HTTP_METHODS, r"^[A-Z]+ +([^\r\n]* HTTP/\d|(/|https?:)[^\r\n]*$)"),
     _line("HTTP2", ["PRI"], r"^PRI \* HTTP/2"),
     _line("SSH", ["SSH-"], r"^SSH-\d\.\d"),

@@ -15,6 +15,7 @@ from atena_parsers.inputs import Input, read_errors
 
 _HELD_IN_MEMORY = 32 << 20  # captures up to this size outlive any change to their files
 _FINGERPRINT = 4096
+_READ_AHEAD = 32 << 10
 
 
 class CaptureFile:
@@ -25,7 +26,7 @@ class CaptureFile:
         self.size = source.size
         self._source = source  # keeps the file open, so a rename or a delete does no harm
         self._lock = threading.Lock()
-        # Unbuffered: reads are scattered, and a buffer could hide a change.
+        # No buffer outlives a read, since it could hide a change.
         self._file: Any = getattr(source.file, "raw", source.file)
         if in_memory and not isinstance(self._file, io.BytesIO):
             data = source.head(self.size)
@@ -57,9 +58,13 @@ class CaptureFile:
     def _read(self, offsets: Sequence[int], sizes: Sequence[int]) -> list[bytes]:
         pieces = []
         with self._lock, read_errors(self.name):
-            for offset, size in zip(offsets, sizes, strict=True):
-                self._file.seek(offset)
-                pieces.append(self._file.read(size))
+            reader = io.BufferedReader(self._file, _READ_AHEAD)
+            try:
+                for offset, size in zip(offsets, sizes, strict=True):
+                    reader.seek(offset)
+                    pieces.append(reader.read(size))
+            finally:
+                reader.detach()
         return pieces
 
     def _present_stamp(self) -> tuple[int, int]:
@@ -92,9 +97,8 @@ class Store:
     def read(self, offsets: NDArray[np.integer], sizes: NDArray[np.integer]) -> list[bytes]:
         pieces = np.empty(len(offsets), object)
         owners = self.owners(offsets)
-        for owner in np.unique(owners):
-            places, file = np.flatnonzero(owners == owner), self.files[owner]
-            pieces[places] = file.read(
-                (offsets[places] - self.starts[owner]).tolist(), sizes[places].tolist()
-            )
+        for owner in np.flatnonzero(np.bincount(owners)):
+            places = np.flatnonzero(owners == owner)
+            within = offsets[places] - self.starts[owner]
+            pieces[places] = self.files[owner].read(within.tolist(), sizes[places].tolist())
         return list(pieces)

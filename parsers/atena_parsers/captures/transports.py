@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from atena_parsers.captures.cursor import Cursor, Following, Header, Layer
+from atena_parsers.captures.cursor import Cursor, Following, Header, Layer, among
 from atena_parsers.captures.internet import ipv6_address
 from atena_parsers.captures.packets import FLAGS_PRESENT
 from atena_parsers.captures.protocols import CODES, UDP_PORT_CODES, UDP_TUNNELS, by_ports
@@ -40,11 +40,8 @@ def tcp(cursor: Cursor) -> Following:
         cursor, header = cursor.where(is_whole), header.where(is_whole)
     packets, rows = cursor.packets, cursor.rows
     packets.flags[rows] = header["flags"] | np.uint16(FLAGS_PRESENT)
-    packets.seq[rows], packets.ack[rows], packets.window[rows] = (
-        header["seq"],
-        header["ack"],
-        header["window"],
-    )
+    packets.seq[rows], packets.ack[rows] = header["seq"], header["ack"]
+    packets.window[rows] = header["window"]
     cursor.skip((header["size"] >> 4) * np.uint8(4)).mark_payload()
     return ()
 
@@ -78,7 +75,7 @@ def _icmp_message(cursor: Cursor, error_types: tuple[int, ...]) -> Cursor:
     cursor.mark_payload()
     cursor.packets.has_ports[cursor.rows] = False
     cursor.packets.gist[cursor.rows] = np.where(cursor.stop - cursor.at >= 2, cursor.u16(), 0xFFFF)
-    return cursor.where(np.isin(cursor.u8(), error_types)).skip(8)
+    return cursor.where(among(cursor.u8(), error_types)).skip(8)
 
 
 def _note_quoted_flow(transport: str, ports: Cursor) -> None:
@@ -105,16 +102,10 @@ def icmpv6(cursor: Cursor) -> Following:
     return ()
 
 
-def igmp(cursor: Cursor) -> Following:
-    cursor.mark_payload()
-    return ()
-
-
 LAYERS: dict[str, Layer] = {
     "TCP": tcp,
     "UDP": udp,
     "UDP-Lite": udp_lite,
     "ICMP": icmp,
     "ICMPv6": icmpv6,
-    "IGMP": igmp,
 }

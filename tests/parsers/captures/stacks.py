@@ -2,6 +2,7 @@
 
 import socket
 import struct
+import zlib
 
 from tests.parsers.captures.craft import CLIENT, CLIENT_MAC, SERVER, SERVER_MAC, ether
 
@@ -37,6 +38,11 @@ def over_udp(port, payload):
 
 def ipv6(src=CLIENT6, dst=SERVER6, **fields):
     return ether() / IPv6(src=src, dst=dst, **fields)
+
+
+def erf(kind, extensions):
+    body = extensions + bytes(2) + FRAME
+    return bytes(8) + struct.pack(">BBHHH", kind, 4, 16 + len(body), 0, len(FRAME)) + body
 
 
 def wifi(**fields):
@@ -89,6 +95,12 @@ IPV4_STACKS = {
     "ppi": (192, struct.pack("<HHI", 0, 8, 105) + WIFI),
     "prism": (119, PrismHeader(msgcode=0x44, len=144) / WIFI),
     "avs": (163, b"\x80\x21\x10\1" + struct.pack(">I", 64) + bytes(56) + WIFI),
+    "avs as prism": (119, b"\x80\x21\x10\1" + struct.pack(">I", 64) + bytes(56) + WIFI),
+    "preamble": (274, b"\x55" * 7 + b"\xd5" + FRAME + zlib.crc32(FRAME).to_bytes(4, "little")),
+    "erf": (197, erf(2, b"")),
+    "erf with extensions": (197, erf(0x82, b"\x91" + bytes(7) + b"\x11" + bytes(7))),
+    "arista": (1, ether(type=0xD28B) / (b"\0\1\0\x10" + bytes(8) + b"\x08\0" + V4)),
+    "short arista": (1, ether(type=0xD28B) / (b"\0\1\0\x20" + bytes(6) + b"\x08\0" + V4)),
     "options": (1, ether() / IP(src=CLIENT, dst=SERVER, options=[IPOption_RR(routers=["1.1.1.1"])]) / SYN),
     "source route": (
         1,

@@ -89,15 +89,7 @@ def test_tshark_reads_the_same_addresses_and_ports(found, tmp_path):
     path.write_bytes(pcapng(EVERYTHING.values()))
     columns = {"length": "%L", "src_ip": "%us", "dst_ip": "%ud", "src_port": "%uS", "dst_port": "%uD"}
     layout = ",".join(f'"{name}","{code}"' for name, code in columns.items())
-    command = [
-        "tshark",
-        "-n",
-        "-r",
-        path,
-        "-Tfields",
-        f"-ogui.column.format:{layout}",
-        "-oip.defragment:False",
-    ]
+    command = ["tshark", "-nr", path, "-Tfields", f"-ogui.column.format:{layout}", "-oip.defragment:False"]
     command += [f"-e_ws.col.{name}" for name in columns]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
     theirs = dict(zip(EVERYTHING, (tuple(line.split("\t")) for line in lines), strict=True))

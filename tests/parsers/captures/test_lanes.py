@@ -3,7 +3,6 @@
 import random
 from unittest.mock import patch
 
-import numpy as np
 import pytest
 
 from atena_parsers.captures import lanes, loading
@@ -22,7 +21,7 @@ def capture(kind, rng):
 
 
 def walked(data, count):
-    with patch.multiple(lanes, _LANES=count, _SHORTEST_LANE=300, _MOST_MISSES=1000):
+    with patch.multiple(lanes, _LANES=count, _SEARCHED=300):
         table = read(data)
     return table.provenance.frame.packets.offset.tolist(), table.provenance.warnings
 
@@ -35,13 +34,15 @@ def test_lanes_change_nothing(kind, seed, monkeypatch):
     rng = random.Random(seed)
     data = capture(kind, rng)
     place = rng.randrange(len(data) // 2, len(data))
-    data = (data, data[:place], data[:place] + rng.choice([bytes, rng.randbytes])(500) + data[place:])[
-        seed % 3
-    ]
+    junk = rng.choice([bytes, rng.randbytes])(500)
+    data = (data, data[:place], data[:place] + junk + data[place:])[seed % 3]
     assert walked(data, 8) == walked(data, 10**6)
 
 
-def test_lanes_find_nearly_all_of_ordinary_traffic():
-    data = pcap([bytes(60 + n % 50) for n in range(30_000)], times=[(EPOCH, 1)] * 30_000)
-    buffer = np.frombuffer(data + bytes(256), np.uint8)
-    assert len(lanes.Lanes("<u4", 8, 16).bounds(buffer, 24, len(data), slice(2, 4))) == 30_000
+@pytest.mark.parametrize("order", "<>")
+def test_lanes_find_all_of_ordinary_traffic_whatever_its_times(order):
+    times = [(EPOCH + 10_000 * n, 1) for n in range(30_000)]
+    found, bounds = [], lanes.Lanes.bounds
+    with patch.object(lanes.Lanes, "bounds", lambda *call: found.append(bounds(*call)) or found[-1]):
+        read(pcap([bytes(60 + n % 50) for n in range(30_000)], order=order, times=times))
+    assert len(found[0]) == 30_000

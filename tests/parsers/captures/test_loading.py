@@ -68,6 +68,24 @@ def test_files_merge_by_time_and_keep_their_own_order():
     assert values(table, "stream") == ["0"] * 5
 
 
+def test_files_joined_end_to_end_are_read_whole():
+    parts = pcap([FRAME] * 2), pcap([]), pcap([V4], 101, ">", 0xA1B23C4D, times=[(EPOCH, 5)]), pcap([FRAME])
+    table = read(b"".join(parts))
+    assert (values(table, "dst_port"), table.provenance.warnings) == (["8443"] * 4, ())
+    assert values(table, "time")[2] == "2023-11-14T22:13:20.000000005Z"
+
+
+def test_a_link_type_that_is_not_read_is_told_of():
+    (warning,) = read(craft.pcapng([(1, FRAME), (252, FRAME)])).provenance.warnings
+    assert warning == "1 of 2 packets have only a time and a length: link types such as 252 are not read"
+
+
+def test_endless_joined_files_are_refused(monkeypatch):
+    monkeypatch.setattr("atena_parsers.captures.pcap.MAX_JOINED_FILES", 3)
+    with pytest.raises(AtenaError, match="limit of 3 files"):
+        read(pcap([FRAME]) * 4)
+
+
 PCAP, PCAPNG = pcap([FRAME] * 2), section() + interface() + enhanced(FRAME) * 2
 
 
@@ -76,6 +94,7 @@ PCAP, PCAPNG = pcap([FRAME] * 2), section() + interface() + enhanced(FRAME) * 2
     [
         (PCAP, PCAP[24:30], "cut off"),
         (PCAP, PCAP[24:60], "cut off"),
+        (PCAP, PCAP[:20], "cut off"),
         (PCAP, b"\xff" * 16 + PCAP[24:], "impossible length"),
         (PCAP, bytes(4096), "zeros"),
         (PCAPNG, enhanced(FRAME)[:8], "cut off"),
@@ -84,7 +103,7 @@ PCAP, PCAPNG = pcap([FRAME] * 2), section() + interface() + enhanced(FRAME) * 2
         (PCAPNG, enhanced(FRAME)[:-4] + bytes(4) + enhanced(FRAME), "impossible length"),
         (PCAPNG, enhanced(FRAME, interface_id=3) + enhanced(FRAME), "no known interface"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_damage_keeps_the_packets_before_it_and_says_why(good, rest, cause):
     table = read(good + rest)

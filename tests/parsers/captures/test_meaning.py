@@ -39,6 +39,14 @@ def test_a_few_rows_read_the_same_as_the_whole():
         assert table.column_at(name, few).texts().to_pylist() == [values(table, name)[row] for row in few]
 
 
+@pytest.mark.parametrize("seconds", [(0, 0, 61, 62), (61, 0, 62, 0)])
+def test_times_may_repeat_and_step_back(seconds):
+    table = read(pcap([datagram(b"", 9)] * 4, times=[(second, 0) for second in seconds]))
+    assert values(table, "time") == [f"1970-01-01T00:{s // 60:02}:{s % 60:02}.000000Z" for s in seconds]
+    assert values(table, "minute") == [f"1970-01-01T00:{s // 60:02}:00.000000Z" for s in seconds]
+    assert len(table.column("time").dictionary) == 1 + len(set(seconds))
+
+
 def test_a_stream_keeps_its_protocol_until_another_shows():
     mail = Connection(2525)
     frames = [*mail.handshake(), mail.server(b"220 hello\r\n"), mail.client(b"EHLO me\r\n")]
@@ -65,6 +73,18 @@ def test_quic_short_headers_follow_a_long_one():
     short = b"\x41" + bytes(30)
     frames = [MESSAGES["quic"][0], datagram(short, 8443, True), datagram(short, 9443)]
     assert values(read(pcap(frames)), "protocol") == ["QUIC", "QUIC", "UDP"]
+
+
+@pytest.mark.parametrize("port", [37008, 47808])
+def test_a_client_that_picks_the_port_of_a_service_still_speaks_quic(port):
+    initial = bytes(MESSAGES["quic"][0])[42:]
+    frames = [datagram(payload, 443, client_port=port) for payload in (initial, b"\x41" + bytes(30))]
+    assert values(read(pcap(frames)), "protocol") == ["QUIC", "QUIC"]
+
+
+def test_dhcp_options_may_be_padded():
+    message = b"\1" + bytes(235) + b"\x63\x82\x53\x63" + b"\0\x35\1\3\xff"
+    assert values(read(pcap([datagram(message, 67)])), "event") == ["DHCP Request"]
 
 
 def test_a_retransmission_is_tcp_but_still_searchable():

@@ -103,17 +103,15 @@ def icmpv6(message: bytes) -> str:
 
 def igmp(message: bytes) -> str:
     group = ipv4_text(message, 12 if message[0] == 0x22 else 4)
-    return _IGMP.get(message[0], f"IGMP type {message[0]}") + (
-        "" if group == "0.0.0.0" else f" group {group}"
-    )
+    summary = _IGMP.get(message[0], f"IGMP type {message[0]}")
+    return summary if group == "0.0.0.0" else f"{summary} group {group}"
 
 
 def stp(message: bytes) -> str:
     if message[3] == 0x80:
         return "Topology Change Notification"
-    return (
-        f"Conf. Root = {number(message, 5)}/{field(message, 7, 6).hex(':')} Cost = {number(message, 13, 4)}"
-    )
+    root = f"{number(message, 5)}/{field(message, 7, 6).hex(':')}"
+    return f"Conf. Root = {root} Cost = {number(message, 13, 4)}"
 
 
 def eapol(message: bytes) -> str | None:

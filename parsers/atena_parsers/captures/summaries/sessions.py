@@ -25,6 +25,7 @@ _QUIC_PACKETS = ("Initial", "0-RTT", "Handshake", "Retry")
 _CONTENT_TYPE = re.compile(rb"\ncontent-type:[ \t]*([^\s;]+)", re.IGNORECASE)
 _TELNET_COMMAND = re.compile(rb"\xff(?:\xfa.*?\xff\xf0|[\xfb-\xfe].|[\xf0-\xf9])", re.DOTALL)
 _BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_MAIL_REPLY = re.compile(r"[0-9]{3}|[+*] |[+]OK|-ERR|[^ ]+ (OK|NO|BAD) ")
 _MOST_RECORDS = 8
 
 
@@ -82,9 +83,7 @@ def ftp(message: bytes) -> str | None:
 
 def mail(message: bytes) -> str | None:
     text = line(message)
-    return (
-        text and f"{'S' if re.match(r'[0-9]{3}|[+*] |[+]OK|-ERR|[^ ]+ (OK|NO|BAD) ', text) else 'C'}: {text}"
-    )
+    return text and f"{'S' if _MAIL_REPLY.match(text) else 'C'}: {text}"
 
 
 def telnet(message: bytes) -> str:

@@ -57,6 +57,7 @@ _LDAP_RESULTS = {
     49: "invalidCredentials", 50: "insufficientAccessRights",
 }
 # fmt: on
+_SMB_WITH_PATH = (0x75, 0xA2)
 _SMB2_PATHS = {3: ("Tree", 72), 5: ("File", 112)}  # where a request holds its path's offset and length
 _RPC_HEADER = re.compile(rb"\x05\x00[\x00-\x14].[\x00\x10]\x00\x00\x00", re.DOTALL)
 _SMB_BODY = {0xFF: 60, 0xFE: 84}
@@ -84,18 +85,14 @@ def _exchange(command: str, is_response: int, status: int, message: bytes) -> st
 
 def smb(message: bytes) -> str:
     command = SMB_COMMANDS.get(message[8], f"Command 0x{message[8]:02x}")
-    summary = _exchange(command, message[13] & 0x80, little(message, 9, 4), message)
-    if (
-        message[8] in (0x75, 0xA2)
-        and not message[13] & 0x80
-        and (start := message.find(b"\\", 39 + 2 * message[36])) > 0
-    ):
-        is_wide = message[15] & 0x80
-        path = (
-            message[start:].decode("utf-16-le" if is_wide else "ascii", errors="replace").partition("\0")[0]
-        )
-        summary += f", Path: {printable(path)}"
-    return summary
+    is_response, is_wide = message[13] & 0x80, message[15] & 0x80
+    summary = _exchange(command, is_response, little(message, 9, 4), message)
+    if message[8] not in _SMB_WITH_PATH or is_response:
+        return summary
+    if (start := message.find(b"\\", 39 + 2 * message[36])) < 0:  # past the parameter words
+        return summary
+    path = message[start:].decode("utf-16-le" if is_wide else "ascii", errors="replace").partition("\0")[0]
+    return f"{summary}, Path: {printable(path)}"
 
 
 def smb2(message: bytes) -> str:

@@ -18,7 +18,7 @@ def first_line(data: bytes) -> str:
 
 def number(data: bytes, at: int, size: int = 2) -> int:
     """A big-endian field. Like every read past the end of a message, a short one raises IndexError."""
-    return int.from_bytes(field(data, at, size))
+    return data[at] << 8 | data[at + 1] if size == 2 else int.from_bytes(field(data, at, size))
 
 
 def little(data: bytes, at: int, size: int = 2) -> int:
