@@ -6,14 +6,13 @@ from typing import IO
 
 import numpy as np
 
-from atena_models.engine.display_filter.wire import capture_of
+from atena_models.engine.display_filter.wire import batches, capture_of
 from atena_parsers.captures.capture import Capture
 from atena_parsers.captures.packets import NO_TIME
 from atena_parsers.column import Rows
 from atena_parsers.errors import AtenaError
 from atena_parsers.table import Frame, Table
 
-_BATCH = 10_000
 _SNAP_LENGTH = 262_144
 _MICROSECOND_MAGIC, _NANOSECOND_MAGIC = 0xA1B2C3D4, 0xA1B23C4D
 _SECTION, _INTERFACE, _PACKET = 0x0A0D0D0A, 1, 6
@@ -32,11 +31,11 @@ def _times(capture: Capture, rows: Rows) -> np.ndarray:
     return np.where(times == NO_TIME, 0, times)
 
 
-def _batches(capture: Capture, rows: Rows) -> Iterator[Iterator[tuple[Frame, int, int]]]:
-    for start in range(0, len(rows), _BATCH):
-        batch = rows[start : start + _BATCH]
+def _packets(capture: Capture, rows: Rows) -> Iterator[tuple[Frame, int, int]]:
+    """Each with its time and its length on the wire."""
+    for batch in batches(rows):
         lengths = capture.packets.length[batch].tolist()
-        yield zip(capture.frames(batch), _times(capture, batch).tolist(), lengths, strict=True)
+        yield from zip(capture.frames(batch), _times(capture, batch).tolist(), lengths, strict=True)
 
 
 def _link_types(capture: Capture, rows: Rows) -> list[int]:
@@ -58,11 +57,8 @@ def write_pcap(table: Table, rows: Rows, out: IO[bytes]) -> None:
     magic, tick = (_NANOSECOND_MAGIC, 1) if (times % 1000).any() else (_MICROSECOND_MAGIC, 1000)
     out.write(struct.pack("<IHH8xII", magic, 2, 4, _snap_length(capture, rows), link_type))
     header = struct.Struct("<IIII").pack
-    for batch in _batches(capture, rows):
-        out.writelines(
-            header(time // _SECOND, time % _SECOND // tick, len(frame.data), length) + frame.data
-            for frame, time, length in batch
-        )
+    for frame, time, length in _packets(capture, rows):
+        out.write(header(time // _SECOND, time % _SECOND // tick, len(frame.data), length) + frame.data)
 
 
 def write_pcapng(table: Table, rows: Rows, out: IO[bytes]) -> None:
@@ -75,11 +71,10 @@ def write_pcapng(table: Table, rows: Rows, out: IO[bytes]) -> None:
     for link_type in interfaces:
         out.write(_block(_INTERFACE, struct.pack("<H2xI", link_type, _snap_length(capture, rows)) + options))
     header = struct.Struct("<IIIII").pack
-    for batch in _batches(capture, rows):
-        for frame, time, length in batch:
-            stamp = divmod(time - offset * _SECOND, 1 << 32)
-            fields = header(interfaces[frame.link_type], *stamp, len(frame.data), length)
-            out.write(_block(_PACKET, fields + frame.data))
+    for frame, time, length in _packets(capture, rows):
+        stamp = divmod(time - offset * _SECOND, 1 << 32)
+        fields = header(interfaces[frame.link_type], *stamp, len(frame.data), length)
+        out.write(_block(_PACKET, fields + frame.data))
 
 
 def _block(kind: int, body: bytes) -> bytes:

@@ -13,6 +13,7 @@ import numpy as np
 
 from atena_models.engine.conditions import AllOf, AnyOf, Condition, Not
 from atena_models.engine.display_filter import FilterSyntaxError, Typed, condition_of, meaning_of, meets
+from atena_models.engine.display_filter.fragments import datagrams_of
 from atena_models.engine.display_filter.grammar import Parser, Test
 from atena_models.engine.display_filter.wire import capture_of, wire_of
 from atena_models.engine.operations import Filter
@@ -26,8 +27,6 @@ from atena_tui.export.wireshark_terms import HEADER_FIELD, both, either, negated
 LONGEST_FILTER = 100_000  # Linux allows 128 KiB for one argument
 _SHORT = 200
 _ABOVE_IP = re.compile("tcp|udp|icmp|dns")
-# A first fragment may end right after the ports, and then shows only this of these fields.
-_IN_FIRST_FRAGMENT = {"tcp.flags": "tcp", "tcp.len": "tcp", "tcp.window": "tcp", "dns.": "udp.port == 53"}
 _ROW_ATTRIBUTES = {
     "src_ip": ("host", "src_ip"),
     "dst_ip": ("host", "dst_ip"),
@@ -87,12 +86,13 @@ class _Translation:
             return WiresharkFilter("!frame")
         if self._table.provenance.left_out:  # a draft cannot be tested on the packets that were not read
             return self._by_frames("frame", np.arange(0), np.arange(0))
-        parts = self._narrowed(self._draft(from_headers=True))
-        text = both(parts) or "frame"
+        text = both(self._narrowed(self._draft(from_headers=True))) or "frame"
         selected = self._selected(text)
         if selected is None:
             text, selected = "frame", np.ones(len(self._table), np.bool_)
-        doubtful = self._doubtful(parts) if text != "frame" else np.zeros_like(selected)
+        elif len(wire_of(self._table).fragments):
+            selected = meets(self._table, condition_of(self._table, text))
+        doubtful = self._doubtful(text) if text != "frame" else np.zeros_like(selected)
         extra = np.flatnonzero((selected | doubtful) & ~self._wanted)
         missing = np.flatnonzero((~selected | doubtful) & self._wanted)
         is_right = not len(extra) and not len(missing) and not self._meets_other_records(text)
@@ -128,10 +128,12 @@ class _Translation:
         return mask
 
     def _selected(self, text: str) -> Mask | None:
+        """Without reassembly, which drafting does not need. None if the filter is refused."""
         if text not in self._selections:
             self._selections[text] = None
             with suppress(FilterSyntaxError):
-                self._selections[text] = meets(self._table, condition_of(self._table, text))
+                condition = condition_of(self._table, text, reassembles=False)
+                self._selections[text] = meets(self._table, condition)
         return self._selections[text]
 
     def _draft(self, *, from_headers: bool) -> list[str]:
@@ -161,7 +163,7 @@ class _Translation:
         is_renumbered = name.lower() == "frame.number" and not self._keeps_numbers
         if HEADER_FIELD.fullmatch(name) and name not in self._table.attributes and not is_renumbered:
             return _Spelled((), respelled(test))
-        return meaning_of(self._table, test)
+        return meaning_of(self._table, test, reassembles=False)
 
     def _best_option(self, condition: Filter, context: Mask, from_headers: bool) -> str | None:
         if condition.attr == "number" and not self._keeps_numbers:
@@ -173,9 +175,8 @@ class _Translation:
         for way in ways:
             if fewest and (selected := self._selected(way)) is not None:
                 # Rows in excess may yet be narrowed away, so a row that is lost weighs more.
-                lost, excess = (
-                    int(np.count_nonzero(context & a & ~b)) for a, b in ((truth, selected), (selected, truth))
-                )
+                lost = int(np.count_nonzero(context & truth & ~selected))
+                excess = int(np.count_nonzero(context & selected & ~truth))
                 mistakes = lost + excess if is_negated else 2 * lost + bool(excess)
                 if best is None or mistakes < fewest:
                     best, fewest = way, mistakes
@@ -206,32 +207,21 @@ class _Translation:
                     traits += options(self._table, Filter(attr, "==", value), from_headers=True)[:2]
         return [*traits, "tcp.len > 0", "tcp.len == 0"]
 
-    def _doubtful(self, parts: list[str]) -> Mask:
+    def _doubtful(self, text: str) -> Mask:
         """Rows on which Wireshark may judge the filter otherwise."""
         wire, doubtful = wire_of(self._table), np.zeros_like(self._wanted)
         doubtful[wire.unclear] = True
-        for nested in wire.nested:
+        nests = wire.nested
+        if _ABOVE_IP.search(text):
+            datagrams = datagrams_of(self._table)
+            doubtful[datagrams.overlapping] = True
+            nests += datagrams.elsewhere.nested
+        for nested in nests:
             inner = wire_of(nested.table)
             doubtful[nested.owners[inner.unclear]] = True
             if len(inner.fragments) and not nested.is_quoted:  # the tunnel itself is fragmented
                 doubtful[wire.fragments] = doubtful[nested.owners[inner.fragments]] = True
-        if len(wire.fragments) and any(map(_ABOVE_IP.search, parts)):
-            doubtful[self._might_pass(parts, wire.fragments)] = True
         return doubtful
-
-    def _might_pass(self, parts: list[str], fragments: Rows) -> Rows:
-        """Reassembly moves what lies above IP from a datagram's first fragment to its last."""
-        src, dst = (end.codes.astype(np.int64) for end in self._table.ends_at("host", fragments))
-        pairs, possible = src << 32 | dst, np.ones(len(fragments), np.bool_)
-        for part in parts:
-            wider = either([part, *(test for field, test in _IN_FIRST_FRAGMENT.items() if field in part)])
-            if (selected := self._selected(wider)) is None:
-                continue
-            if not _ABOVE_IP.search(part):
-                possible &= selected[fragments]
-            elif "!" not in part:
-                possible &= np.isin(pairs, pairs[selected[fragments]])
-        return fragments[possible]
 
     @cached_property
     def _numbers(self) -> Rows | None:

@@ -20,7 +20,7 @@ def but(*numbers):
 # Filters that Wireshark reads too, with their frames in the awkward capture.
 WIRESHARK = {
     "tcp": [1, 2, 3, 4, 5, 6, 7, 8, 15, 16],
-    "udp": [9, 10, 11, 13, 16, 18, 19],
+    "udp": [9, 10, 11, 13, 16, 18, 20],
     "ip": but(12, 15, 21),
     "ipv6": [15, 18],
     "arp or icmp": [12, 13, 14, 17],
@@ -33,7 +33,7 @@ WIRESHARK = {
     "tcp.port !== 80 && tcp.port === 80": [],
     "tcp.port in {22, 400..443}": [7, 8, 15],
     "tcp.port in {100..200}": [],
-    "udp && udp.port not in {53, 80}": [16, 18, 19],
+    "udp && udp.port not in {53, 80}": [16, 18, 20],
     "tcp.dstport < 0x50 || tcp.srcport == 0673": [8, 15],
     "ip.addr == 10.0.0.2": [*range(1, 12), 13, 14],
     "ip.addr != 10.0.0.2": [16, 17, 18, 19, 20],
@@ -45,7 +45,7 @@ WIRESHARK = {
     "ipv6.addr == 2001:DB8:0::1": [15, 18],
     "ip.addr == 10.0.0.0/8 && !(tcp.port == 443 || dns)": [1, 2, 3, 4, 5, 6, 11, 14, 16, 17, 19, 20],
     "dns || arp && tcp": [9, 10, 13],
-    "not tcp and not udp and ip": [14, 17, 20],
+    "not tcp and not udp and ip": [14, 17, 19],
     f"eth.src == {OUTER_MAC.replace(':', '-')}": [16, 17, 18],
     "arp.opcode == 1 && arp.dst.proto_ipv4 == 10.0.0.2": [12],
     "icmp.type == 8 || icmp.code == 3": [13, 14],
@@ -63,6 +63,7 @@ WIRESHARK = {
     'http.host contains "example"': [4],
     'tls.handshake.extensions_server_name contains "\\x6dail"': [7],
     'http.request && http.request.method == "GET"': [4],
+    'http.request.method == "get" || dns.qry.name == "WWW.example.com"': [],
     "http.response && http.response.code >= 400": [5],
     "http.response.code != 401": [],
     "frame.number in {2, 4..5} || frame.number > 20": [2, 4, 5, 21],
@@ -99,9 +100,8 @@ def test_a_filter_selects_its_frames(capture, expression, expected):
 
 
 @needs_tshark
-def test_tshark_agrees_when_it_does_not_reassemble(tmp_path):
-    options = "-oip.defragment:false", "-otcp.desegment_tcp_streams:false"
-    selected = tshark_selects(awkward_capture(tmp_path), WIRESHARK, *options)
+def test_tshark_agrees(tmp_path):
+    selected = tshark_selects(awkward_capture(tmp_path), WIRESHARK)
     assert dict(zip(WIRESHARK, selected, strict=True)) == WIRESHARK
 
 

@@ -54,8 +54,11 @@ def as_typed(token: Token) -> str:
     return token.text
 
 
-def compared(table: Table, attr: str, test: Test, spelling: Spelling = as_typed) -> Condition:
-    """Rows where the attribute has a value and the test holds: for either end, or for `!=` and `===` both."""
+def compared(table: Table, attr: str, test: Test, spelling: Spelling | None = None) -> Condition:
+    """Rows where the attribute has a value and the test holds: for either end, or for `!=` and `===` both.
+
+    With no `spelling`, values are read as a `filter` operation reads them.
+    """
     if test.bits:
         raise test.bits.error(f"{test.field.text} takes no bit mask; for and, write &&")
     present = Filter(attr, "!=", None)
@@ -80,18 +83,18 @@ def ends(table: Table, attr: str) -> tuple[str, ...]:
     return table.either_end.get(attr, (attr,))
 
 
-def _checked(table: Table, attr: str, cmp: str, value: Token, spelling: Spelling) -> Filter:
+def _checked(table: Table, attr: str, cmp: str, value: Token, spelling: Spelling | None) -> Filter:
     """The filter, once it is known that the attribute can be compared with the value."""
-    term = spelling(value)
+    condition = Filter(attr, cmp, (spelling or as_typed)(value))
     try:
-        condition = canonical(table, Filter(attr, cmp, term))
+        condition = condition if spelling else canonical(table, condition)
         matching(table.column_at(ends(table, attr)[0], np.arange(0)).compacted().dictionary, condition)
     except AtenaError as error:
         raise value.error(str(error)) from None
     return condition
 
 
-def _member(table: Table, attr: str, test: Test, spelling: Spelling) -> Condition:
+def _member(table: Table, attr: str, test: Test, spelling: Spelling | None) -> Condition:
     if len(test.ranges) > MAX_RANGES:
         raise test.ranges[MAX_RANGES][0].error(f"a set may have at most {MAX_RANGES} ranges")
     terms = [str(_checked(table, attr, "==", value, spelling).term) for value in test.values]

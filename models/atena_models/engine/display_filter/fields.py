@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from atena_models.engine.conditions import Condition
+from atena_models.engine.conditions import Condition, Not
 from atena_models.engine.display_filter import literals, scopes
 from atena_models.engine.display_filter.comparisons import Spelling, all_of, as_typed, compared
 from atena_models.engine.display_filter.frames import Frames, meets
@@ -25,13 +25,14 @@ Field = Callable[[Table, Test], Condition]
 
 _ANY_IPV4, _ANY_IPV6 = "0.0.0.0/0", "::/0"
 _SAME_NAME = (
-    "dns mdns llmnr nbns http http2 quic dtls ssh ftp ftp-data tftp smtp pop imap telnet smb smb2 dcerpc "
+    "dns mdns llmnr nbns http http2 quic dtls ssh ftp ftp-data tftp smtp pop imap telnet smb2 dcerpc "
     "ldap cldap rdp vnc radius ntp snmp ssdp stun sip syslog dhcpv6 igmp mysql pgsql irc bgp mqtt stp lldp"
 )
 _APPLICATIONS = {
     **{name: name for name in _SAME_NAME.split()},
     **dict.fromkeys(("tls", "ssl"), "TLS|SSL"),
     **dict.fromkeys(("dhcp", "bootp"), "DHCP|BOOTP"),
+    "smb": "SMB|NBDS|BROWSER",
     "kerberos": "KRB5|KERBEROS",
 }
 
@@ -115,6 +116,8 @@ def _stream(transport: str, table: Table, test: Test) -> Condition:
     for nested in wire_of(table).nested:
         if not nested.is_quoted and meets(nested.table, Filter("transport", "==", transport)).any():
             raise test.field.error("Wireshark also numbers the tunnels of this capture; use stream")
+    if meets(table, Filter("transport", "==", transport), wire_of(table).fragments).any():
+        raise test.field.error("Wireshark numbers fragments only once they are whole; use stream")
     streams = capture.streams
     connections = int((streams.transport_of(streams.first_rows) == CODES[events.TCP]).sum())
     first, side = (0, "<") if transport == events.TCP else (connections, ">=")
@@ -149,14 +152,25 @@ def _header_fields() -> dict[str, Field]:
     return fields
 
 
-def _application_fields() -> dict[str, Field]:
-    def speaking(pattern: str, label: str) -> scopes.Scope:
-        return scopes.labelled("protocol", scopes.protocol_pattern(pattern), label)
+def _with_question(table: Table) -> Condition:
+    """An mDNS response may have no question, and its row then has the name of its first answer."""
+    dns = all_of(scopes.speaking("DNS|MDNS|LLMNR", "dns")(table))
+    if capture := capture_of(table):
+        rows = np.flatnonzero(capture.application == CODES["MDNS"])
+        question_counts = (header[4:6] for header in capture.payloads(rows, 6))
+        if len(bare := rows[[count == b"\0\0" for count in question_counts]]):
+            return all_of(dns, Not(Frames.of(table, bare, "has no question")))
+    return dns
 
+
+def _application_fields() -> dict[str, Field]:
     hello = scopes.labelled("event", f"{events.TLS_CLIENT_HELLO}|{events.QUIC_INITIAL}", "a client hello")
     return {
-        **{name: partial(_protocol, speaking(pattern, name)) for name, pattern in _APPLICATIONS.items()},
-        "dns.qry.name": Attribute("name", scope=speaking("DNS|MDNS|LLMNR", "dns")),
+        **{
+            name: partial(_protocol, scopes.speaking(pattern, name))
+            for name, pattern in _APPLICATIONS.items()
+        },
+        "dns.qry.name": Attribute("name", scope=_with_question),
         "http.host": Attribute("name", scope=scopes.commands("HTTP")),
         "http.request.method": partial(_command, "HTTP"),
         "ftp.request.command": partial(_command, "FTP"),

@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+import socket
 from contextlib import suppress
 from datetime import datetime
 
@@ -46,7 +47,11 @@ def _address(token: Token, version: int, other_protocol: str) -> str:
         raise token.error(f"{token.text!r} is not an IPv{version} address or subnet") from None
     if network.version != version:
         raise token.error(f"this is an IPv{network.version} address; use {other_protocol}.addr, or host")
-    return str(network if "/" in token.text else network.network_address)
+    if "/" in token.text:
+        return str(network)
+    return socket.inet_ntop(
+        socket.AF_INET if version == 4 else socket.AF_INET6, network.network_address.packed
+    )
 
 
 def mac(token: Token) -> str:

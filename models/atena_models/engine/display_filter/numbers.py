@@ -56,6 +56,7 @@ ICMPV6_TYPES = {
     events.NEIGHBOR_ADVERTISEMENT: 136,
     events.REDIRECT: 137,
 }
+_NOTIFICATIONS = ("HTTP NOTIFY", "HTTP SUBSCRIBE", "HTTP UNSUBSCRIBE")  # to Wireshark, not requests
 _DNS_CODES: dict[str | None, list[int]] = {
     events.DNS_QUERY: [],
     events.DNS_RESPONSE: [0],
@@ -177,7 +178,7 @@ NUMBERS = {
         lambda event: _DNS_CODES.get(event, []),
         lambda packets: (packets.gist & 0x0F, packets.gist & 0x8000 != 0),
     ),
-    "http.request": Number(scopes.commands("HTTP"), lambda _: [1]),
+    "http.request": Number(scopes.commands("HTTP"), lambda event: [1] * (event not in _NOTIFICATIONS)),
     "http.response": Number(scopes.everywhere, lambda event: [1] * len(_reply_code("HTTP", event))),
     **{
         f"{protocol.lower()}.response.code": Number(scopes.everywhere, partial(_reply_code, protocol))

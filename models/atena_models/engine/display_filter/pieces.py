@@ -26,4 +26,4 @@ def kept_by(text: str, piece: Table) -> Mask:
 def _meaning(piece: Table, test: Test) -> Condition:
     if (name := test.field.text) not in piece.attributes and name.lower() in _OF_THE_WHOLE:
         raise test.field.error(f"--read-filter cannot use {name}, which is known only once all is read")
-    return meaning_of(piece, test)
+    return meaning_of(piece, test, reassembles=False)

@@ -17,17 +17,17 @@ def labels(table: Table, attr: str, pattern: str) -> list[str]:
     return [value for value in values if re.fullmatch(pattern, value, re.IGNORECASE)]
 
 
-def protocol_pattern(names: str) -> str:
-    """A log may say TLSv1.2 or HTTP/JSON where a capture's table says TLS or HTTP."""
-    return rf"(?:{names})(?:v[\d.]+)?(?:/.*)?"
-
-
 def everywhere(_: Table) -> None:
     return None
 
 
 def labelled(attr: str, pattern: str, label: str) -> Scope:
     return lambda table: among(attr, labels(table, attr, pattern), label)
+
+
+def speaking(names: str, label: str) -> Scope:
+    """A log may say TLSv1.2 or HTTP/JSON where a capture's table says TLS or HTTP."""
+    return labelled("protocol", rf"(?:{names})(?:v[\d.]+)?(?:/.*)?", label)
 
 
 def commands(protocol: str) -> Scope:

@@ -7,7 +7,10 @@ and the packet that an ICMP error quotes. Those are cut out and read as small ca
 import io
 import struct
 from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -21,7 +24,8 @@ from atena_parsers.grouping import factorize
 from atena_parsers.inputs import Input
 from atena_parsers.table import Frame, Table
 
-ETHERNET, _RAW_IP = 1, 101
+T = TypeVar("T")
+ETHERNET, RAW_IP = 1, 101
 _ETHERNET_BYTES, _IPV4_BYTES, _IPV6_BYTES, _ICMP_BYTES = 14, 20, 40, 8
 _LINK_BYTES = {0: 4, ETHERNET: _ETHERNET_BYTES, 113: 16, 276: 20}
 _ERROR_TYPES = {"ICMP": (3, 4, 5, 11, 12), "ICMPv6": (1, 2, 3, 4)}
@@ -34,13 +38,20 @@ _BATCH = 20_000
 class Nested:
     table: Table
     owners: Rows  # for each row of `table`, the row that it was cut from
-    is_quoted: bool
+    is_quoted: bool = False
+
+
+class Elsewhere(NamedTuple):
+    """Where some protocol's fields are not those of the rows."""
+
+    hidden: Rows  # have none of their own
+    nested: tuple[Nested, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Wire:
     nested: tuple[Nested, ...]
-    fragments: Rows  # Wireshark shows a reassembled datagram on its last fragment, and the table on its first
+    fragments: Rows
     unclear: Rows  # may hold headers that Wireshark reads and the table does not
 
 
@@ -48,17 +59,29 @@ def capture_of(table: Table) -> Capture | None:
     return table.provenance.frame if isinstance(table.provenance.frame, Capture) else None
 
 
-_wires: WeakKeyDictionary[Table, Wire] = WeakKeyDictionary()
+def kept_with_table(survey: Callable[..., T]) -> Callable[..., T]:
+    """As `functools.cache`, but an answer goes when the table does."""
+    answers: WeakKeyDictionary[Table, dict[Any, T]] = WeakKeyDictionary()
+
+    @wraps(survey)
+    def kept(table: Table, *arguments: Hashable) -> T:
+        known = answers.setdefault(table, {})
+        if arguments not in known:
+            known[arguments] = survey(table, *arguments)
+        return known[arguments]
+
+    return kept
 
 
+def batches(rows: Rows) -> Iterator[Rows]:
+    """Few enough at a time that their bytes fit in memory."""
+    return (rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH))
+
+
+@kept_with_table
 def wire_of(table: Table) -> Wire:
-    if table not in _wires:
-        capture, nothing = capture_of(table), np.arange(0)
-        _wires[table] = Wire((), nothing, nothing) if capture is None else _surveyed(capture)
-    return _wires[table]
-
-
-def _surveyed(capture: Capture) -> Wire:
+    if (capture := capture_of(table)) is None:
+        return Wire((), np.arange(0), np.arange(0))
     packets = capture.packets
     is_fragment = packets.is_later_fragment()
     is_unclear = is_one_of(packets.protocol, "sFlow", "UNKNOWN")
@@ -68,18 +91,18 @@ def _surveyed(capture: Capture) -> Wire:
     shapes, distinct = factorize(_shapes(packets, suspects))
     examples = np.zeros(len(distinct), np.intp)
     examples[shapes] = suspects
-    is_unusual = np.array([not layout.is_usual for layout in _layouts(capture, examples)], np.bool_)
+    is_unusual = np.array([not layout.is_usual for layout in layouts(capture, examples)], np.bool_)
     outer_parts: dict[int, list[tuple[int, bytes]]] = defaultdict(list)
-    for layout in _layouts(capture, suspects[is_unusual[shapes]]):
+    for layout in layouts(capture, suspects[is_unusual[shapes]]):
         is_fragment[layout.row] |= layout.is_fragment
-        is_unclear[layout.row] |= layout.is_rerouted
-        if layout.outer:
-            outer_parts[layout.link_type].append((layout.row, layout.outer))
-            if layout.link_type == ETHERNET:  # a tunnel may carry MAC addresses of its own
-                outer_parts[ETHERNET].append((layout.row, layout.outer[:_ETHERNET_BYTES]))
-    nested = [_read(link_type, parts, is_quoted=False) for link_type, parts in outer_parts.items()]
+        is_unclear[layout.row] |= layout.start is None
+        if outer := layout.outer:
+            outer_parts[layout.frame.link_type].append((layout.row, outer))
+            if layout.frame.link_type == ETHERNET:  # a tunnel may carry MAC addresses of its own
+                outer_parts[ETHERNET].append((layout.row, outer[:_ETHERNET_BYTES]))
+    nested = [read_nested(link_type, parts) for link_type, parts in outer_parts.items()]
     if quoted := _quoted(capture):
-        nested.append(_read(_RAW_IP, quoted, is_quoted=True))
+        nested.append(read_nested(RAW_IP, quoted, is_quoted=True))
     return Wire(tuple(nested), np.flatnonzero(is_fragment), np.flatnonzero(is_unclear))
 
 
@@ -106,53 +129,53 @@ def _shapes(packets: Packets, rows: Rows) -> np.ndarray:
     return keys
 
 
-@dataclass(frozen=True, slots=True)
-class _Layout:
+class Layout(NamedTuple):
     row: int
-    link_type: int
-    outer: bytes = b""  # what comes before the innermost IP or ARP header, if a tunnel fits there
+    frame: Frame
+    start: int | None  # of the innermost IP or ARP header; None if the row's addresses come from an option
     is_fragment: bool = False
-    is_rerouted: bool = False  # the table's addresses come from an option, not from the header
+
+    @property
+    def outer(self) -> bytes:
+        """What comes before that header, if a tunnel fits there."""
+        least = _LINK_BYTES.get(self.frame.link_type, 0) + _ETHERNET_BYTES
+        return self.frame.data[: self.start] if self.start is not None and self.start >= least else b""
 
     @property
     def is_usual(self) -> bool:
-        return not (self.outer or self.is_fragment or self.is_rerouted)
+        return not (self.outer or self.is_fragment or self.start is None)
 
 
-def _layouts(capture: Capture, rows: Rows) -> list[_Layout]:
-    packets, layouts = capture.packets, []
+def layouts(capture: Capture, rows: Rows) -> Iterator[Layout]:
+    packets = capture.packets
     ipv6 = packets.ipv6.pages[0].to_pylist() if packets.ipv6.size and len(rows) else []
-    for start in range(0, len(rows), _BATCH):
-        batch = rows[start : start + _BATCH]
-        fields = packets.ip_version, packets.src, packets.dst, packets.payload, packets.transport
-        described = zip(
-            batch.tolist(), capture.frames(batch), *(f[batch].tolist() for f in fields), strict=True
-        )
-        for row, frame, version, src, dst, payload, transport in described:
-            addresses = ipv6[src - 1] + ipv6[dst - 1] if version == 6 else struct.pack(">II", src, dst)
-            layouts.append(_layout(row, frame, None if transport == CODES["ARP"] else addresses, payload))
-    return layouts
+    fields = packets.ip_version, packets.src, packets.dst, packets.payload, packets.transport
+    for batch in batches(rows):
+        columns = batch.tolist(), capture.frames(batch), *(field[batch].tolist() for field in fields)
+        for row, frame, version, src, dst, payload, transport in zip(*columns, strict=True):
+            if transport == CODES["ARP"]:
+                yield Layout(row, frame, payload)
+            else:
+                addresses = ipv6[src - 1] + ipv6[dst - 1] if version == 6 else struct.pack(">II", src, dst)
+                yield _layout(row, frame, addresses, payload)
 
 
-def _layout(row: int, frame: Frame, addresses: bytes | None, payload: int) -> _Layout:
+def _layout(row: int, frame: Frame, addresses: bytes, payload: int) -> Layout:
     """The innermost IP header is the last one before the payload that holds the row's addresses."""
-    data, start, is_fragment = frame.data, payload, False
-    if addresses is not None:
-        is_ipv6 = len(addresses) > 8
-        found = data.rfind(addresses, 0, payload)
-        start = (found if found >= 0 else data.find(addresses)) - (8 if is_ipv6 else 12)
-        if start < 0:
-            return _Layout(row, frame.link_type, is_rerouted=True)
-        is_fragment = _has_fragment_header(data[start:]) if is_ipv6 else bool(data[start + 6] & 0x20)
-    has_room = start >= _LINK_BYTES.get(frame.link_type, 0) + _ETHERNET_BYTES
-    return _Layout(row, frame.link_type, data[:start] if has_room else b"", is_fragment)
+    data, is_ipv6 = frame.data, len(addresses) > 8
+    found = data.rfind(addresses, 0, payload)
+    start = (found if found >= 0 else data.find(addresses)) - (8 if is_ipv6 else 12)
+    if start < 0:
+        return Layout(row, frame, None)
+    is_fragment = fragment_header_at(data[start:]) if is_ipv6 else data[start + 6] & 0x20
+    return Layout(row, frame, start, bool(is_fragment))
 
 
-def _has_fragment_header(ipv6: bytes) -> bool:
+def fragment_header_at(ipv6: bytes) -> int | None:
     following, at = ipv6[6], _IPV6_BYTES
     while following in _BEFORE_FRAGMENT and at + 1 < len(ipv6):
         following, at = ipv6[at], at + 8 + 8 * ipv6[at + 1]
-    return following == _IPV6_FRAGMENT
+    return at if following == _IPV6_FRAGMENT else None
 
 
 def _quoted(capture: Capture) -> list[tuple[int, bytes]]:
@@ -167,7 +190,8 @@ def _quoted(capture: Capture) -> list[tuple[int, bytes]]:
     ]
 
 
-def _read(link_type: int, parts: list[tuple[int, bytes]], *, is_quoted: bool) -> Nested:
+def read_nested(link_type: int, parts: list[tuple[int, bytes]], *, is_quoted: bool = False) -> Nested:
+    """Each part is a row, and the start of a packet that is found in it."""
     pcap = io.BytesIO()
     pcap.write(struct.pack("<IHH8xII", 0xA1B2C3D4, 2, 4, 1 << 18, link_type))
     pcap.writelines(struct.pack("<8xII", len(data), max(len(data), 0xFFFF)) + data for _, data in parts)
