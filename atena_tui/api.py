@@ -2,9 +2,11 @@
 
 import os
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from io import IOBase
+from numbers import Integral
 from pathlib import Path
 from typing import Any, get_args
 
@@ -32,34 +34,49 @@ def load(
     *,
     mapping: Mapping[str, str] | None = None,
     date_order: DateOrder | None = None,
-    since: str | datetime | None = None,
-    until: str | datetime | None = None,
+    since: str | date | None = None,
+    until: str | date | None = None,
     read_filter: str | None = None,
 ) -> Table:
     """Read once, to query or explore many times. Damage and malformed rows raise a warning each.
 
     Rows before `since`, from `until` on, or outside `read_filter` are dropped while a file is read.
     """
-    start, end = (time.isoformat() if isinstance(time, datetime) else time for time in (since, until))
-    reading = Reading(dict(mapping or {}), date_order, start, end, read_filter)
+    start, end = (None if time is None else str(time) for time in (since, until))
+    return _table(source, Reading(dict(mapping or {}), date_order, start, end, read_filter))
+
+
+def _table(source: Source, reading: Reading) -> Table:
     if reading.part and isinstance(source, Table | pd.DataFrame):
         raise AtenaError("since, until and read_filter are for files; filter rows in memory with query")
     if isinstance(source, Table):
+        if reading.given:
+            raise AtenaError("this table is read already; give mapping and date_order with its file")
         return source
     if isinstance(source, pd.DataFrame):
         table = table_from_frame(source, reading.log_options)
     else:
-        paths = [source] if isinstance(source, str | os.PathLike) else source
-        table = reading.read([os.fspath(path) for path in paths])
+        # An open file and a dict can be iterated too, but hold no paths.
+        is_several = isinstance(source, Iterable) and not isinstance(source, str | bytes | Mapping | IOBase)
+        paths: Any = source if is_several else [source]
+        table = Request(tuple(map(_file_name, paths)), reading).read()
     for message in table.provenance.warnings:
-        warnings.warn(message, stacklevel=2)
+        warnings.warn(message, stacklevel=3)
     return table
+
+
+def _file_name(path: object) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise AtenaError(f"expected the path of a file, not {type(path).__name__}")
+    return os.path.expanduser(path)  # noqa: PTH111 (a Path would turn an empty name into this folder)
 
 
 def query(source: Source, *operations: str) -> pd.DataFrame:
     """The display that the operations lead to; with none, every row."""
+    if not all(isinstance(operation, str) for operation in operations):
+        raise AtenaError('give each operation as a text of its own: query(table, "where dns", "group name")')
     parsed = [parse(operation) for operation in operations]
-    return _frame(Session.after(Selection.of(load(source)), parsed).display.sheet)
+    return _frame(Session.after(Selection.of(_table(source, Reading())), parsed).display.sheet)
 
 
 @dataclass(frozen=True)
@@ -68,7 +85,7 @@ class Result:
 
     steps: list[dict[str, Any]]
     findings: list[dict[str, Any]]
-    _exploration: Exploration
+    _exploration: Exploration = field(repr=False)
 
     @property
     def target_rows(self) -> int:
@@ -94,11 +111,14 @@ def explore(
     known: PathLike | None = None,
 ) -> Result:
     """`targets` is a file of indicators or alerts to steer toward, and `known` one of known-good hosts."""
-    if actions not in get_args(ActionsName) or seed < 0:
-        raise AtenaError('actions is "all" or "paper", and seed is 0 or more')
-    aims, hidden = (None if path is None else Path(path) for path in (targets, known))
+    if actions not in get_args(ActionsName):
+        raise AtenaError(f'actions is "all" or "paper", not {actions!r}')
+    for name, number in ("steps", steps), ("seed", seed):
+        if not isinstance(number, Integral) or number < 0:
+            raise AtenaError(f"{name} is a whole number from 0 up, not {number!r}")
+    aims, hidden = (None if path is None else Path(_file_name(path)) for path in (targets, known))
     request = Request(agent=agent, seed=seed, actions=actions, targets=aims, known=hidden)
-    exploration = request.explore(load(source))
+    exploration = request.explore(_table(source, Reading()))
     list(exploration.play(steps))
     record = session_record(exploration)
     return Result(record["steps"], record["findings"], exploration)

@@ -1,3 +1,6 @@
+import io
+from datetime import date
+
 import pandas as pd
 import pytest
 
@@ -43,7 +46,34 @@ def test_known_hosts_are_hidden_and_sets_tell_their_familiarity(tmp_path):
 
 def test_damage_is_a_warning_and_bad_input_is_the_one_error(tmp_path):
     (cut := tmp_path / "cut.pcap").write_bytes(SAMPLE.read_bytes()[:20_000])
-    with pytest.warns(UserWarning, match="cut"):
+    with pytest.warns(UserWarning, match="cut") as caught:
         assert 0 < len(atena_tui.query(cut)) < len(atena_tui.query(SAMPLE))
+    assert caught[0].filename == __file__
     with pytest.raises(atena_tui.AtenaError, match="absent"):
         atena_tui.query(tmp_path / "absent.pcap")
+
+
+@pytest.mark.parametrize(
+    ("misuse", "cause"),
+    [
+        (lambda: atena_tui.load(""), "not a file name"),
+        (lambda: atena_tui.load(None), "not NoneType"),
+        (lambda: atena_tui.load({"src_ip": []}), "not dict"),
+        (lambda: atena_tui.load(io.StringIO("a,b")), "not StringIO"),
+        (lambda: atena_tui.load(atena_tui.load(SAMPLE), date_order="dmy"), "read already"),
+        (lambda: atena_tui.query(SAMPLE, ["group protocol"]), "a text of its own"),
+        (lambda: atena_tui.explore(SAMPLE, steps=-1), "steps is"),
+        (lambda: atena_tui.explore(SAMPLE, seed=None), "seed is"),
+        (lambda: atena_tui.explore(SAMPLE, targets=["10.0.0.1"]), "path of a file"),
+    ],
+)
+def test_a_likely_mistake_is_named(misuse, cause):
+    with pytest.raises(atena_tui.AtenaError, match=cause):
+        misuse()
+
+
+def test_it_takes_what_pandas_users_are_used_to(monkeypatch):
+    monkeypatch.setenv("HOME", str(SAMPLE.parent))
+    whole = len(atena_tui.load(SAMPLE.parent.glob(SAMPLE.name)))
+    assert len(atena_tui.load(f"~/{SAMPLE.name}", since=date(1990, 1, 1))) == whole > 0
+    assert "explore" in dir(atena_tui)
