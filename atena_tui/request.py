@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
 from atena_models.exploration.reading import Reading
+from atena_parsers.errors import AtenaError
 from atena_tui.clock import Clock
 
 if TYPE_CHECKING:
@@ -29,6 +30,11 @@ class Request:
     known: Path | None = None
     clock: Clock = field(default_factory=Clock)
 
+    def __post_init__(self) -> None:
+        for name in self.files:
+            if not name or "\0" in name:  # an empty name, as from an unset variable, would open this folder
+                raise AtenaError(f"{name!r} is not a file name")
+
     def on(self, files: "Iterable[str]", reading: Reading) -> Self:
         """The same request for an input. Times are typed in the zone that they are shown in."""
         since, until = (time and self.clock.zoned(time) for time in (reading.since, reading.until))
@@ -36,12 +42,13 @@ class Request:
 
     @property
     def paths(self) -> list[Path]:
-        """The files behind the names: folders are opened, and pipes left out."""
+        """The files behind the names, in the order that they are read. Pipes are left out."""
+        from atena_parsers.inputs import _files_in
+
         paths = []
         for path in (Path(name) for name in self.files if name != "-"):
-            inside = (file for file in path.glob("[!.]*") if file.is_file())
             if path.is_dir():
-                paths += sorted(inside, key=lambda file: (len(file.name), file.name))
+                paths += _files_in(path)
             elif path.is_file() or not path.exists():
                 paths.append(path)
         return paths

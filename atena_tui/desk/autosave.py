@@ -111,14 +111,19 @@ class Autosave:
         others = [found for found in sessions_of(self.request) if found.path != self.path]
         return [found for found in others if not self._is_piped or found.session.is_of(self.inputs)]
 
-    def snapshot(self, exploration: Exploration) -> SavedSession:
-        return SavedSession.of(exploration, (), self.request.reading)
+    def save_as(self, exploration: Exploration, path: Path) -> None:
+        SavedSession.of(exploration, self.inputs, self.request.reading).save(path)
 
     def is_same_input(self, session: SavedSession) -> bool:
-        return session.is_of(self.inputs) and session.reading == self.request.reading
+        orders = [self.inputs]
+        if len(self.request.files) == 1:  # the first release stored a folder's files shortest name first
+            orders.append(tuple(sorted(self.inputs, key=lambda file: (len(file.path), file.path))))
+        return any(map(session.is_of, orders)) and session.reading == self.request.reading
 
     def keep(self, exploration: Exploration) -> None:
-        session = self.snapshot(exploration)
+        session = SavedSession.of(
+            exploration, reading=self.request.reading
+        )  # the inputs may not be hashed yet
         is_blank = not (session.steps or session.marks or session.notes or self.path in self._latest)
         if not is_blank and session != self._latest.get(self.path):
             self._latest[self.path] = session

@@ -1,6 +1,5 @@
 """Whole sessions: save, load, replay, restart; and help, cancel and quit."""
 
-from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -34,8 +33,7 @@ def _autosave(bench: "Workbench") -> Autosave:
 @topic.command("S", "Save the session to a file", needs_agent=True)
 def save(bench: "Workbench") -> None:
     def write(path: Path, _: bool) -> str:
-        autosave = _autosave(bench)
-        replace(autosave.snapshot(bench.desk.exploration), inputs=autosave.inputs).save(path)
+        _autosave(bench).save_as(bench.desk.exploration, path)
         return "L loads it, here or on another file."
 
     ask_where_to_write(bench, "Save the session", "session.json", write)
