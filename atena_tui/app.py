@@ -84,3 +84,5 @@ class AtenaApp(TerminalApp):
             autosave.flush()
             if autosave.failure:
                 tell(autosave.failure)
+            elif self.return_code == 0 and self.workbench.has_own_work:
+                tell("your session is kept; --resume brings it back")

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from atena_parsers.errors import AtenaError
@@ -30,8 +30,10 @@ class Clock:
 
     @classmethod
     def named(cls, name: str) -> "Clock":
-        if name.lower() in (LOCAL, "utc"):
-            return cls(None if name.lower() == LOCAL else UTC)
+        if name.lower() == LOCAL:
+            return cls(None)
+        if name.lower() == "utc":
+            return cls(UTC)
         try:
             return cls(datetime.strptime(name, "%z").tzinfo if name[:1] in ("+", "-") else ZoneInfo(name))
         except (ZoneInfoNotFoundError, ValueError, OSError):
@@ -74,11 +76,3 @@ class Clock:
             return str(start)
         since = f"{start.date} {start.time}" if start.zone == end.zone else str(start)
         return f"{since} to {end if start.date != end.date else f'{end.time} {end.zone}'}".strip()
-
-
-def duration(nanoseconds: int) -> str:
-    seconds = nanoseconds / 1e9
-    for unit, length in (("days", timedelta(1).total_seconds()), ("h", 3600), ("min", 60)):
-        if seconds >= 2 * length:
-            return f"{seconds / length:,.0f} {unit}"
-    return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s" if seconds >= 1 else f"{seconds:.3f} s"

@@ -13,11 +13,22 @@ def key_hints(panes: Panes, assistant: Assistant, view: View, *, is_assisted: bo
     if panes.focused is not panes.table:
         deed = "show the evidence" if panes.focused is panes.findings else "go"
         return [("↑↓", "choose"), ("Enter", deed), ("z", "zoom"), ("Tab", "pane"), ("Esc", "table")]
-    keys = [("Space", "play on")] * bool(assistant.steps_left)
-    keys += [("f", "findings")] * bool(assistant.findings)
-    keys += [("s", "next steps")] * bool(assistant.suggestions)
-    on_a_value = [("=", "keep"), ("-", "drop"), ("b", "group")]
-    keys += [("Enter", "open"), *(on_a_value if view.node.display.sets is None else [("[ ]", "sort")])]
-    keys += [("u", "back")] * (view.node.parent is not None)
-    keys += [("/", "filter"), (":", "operation"), *[(".", "step"), ("r", "why")] * is_assisted]
+    is_sets = view.node.display.sets is not None
+    applies = {
+        ("Space", "play on"): assistant.steps_left,
+        ("f", "findings"): assistant.findings,
+        ("s", "next steps"): assistant.suggestions,
+        ("Enter", "open"): True,
+        ("u", "back"): view.node.parent is not None,
+        ("/", "filter"): True,
+        ("=", "keep"): not is_sets,
+        ("b", "group"): not is_sets,
+        ("-", "drop"): not is_sets,
+        ("[ ]", "sort"): is_sets,
+        (":", "operation"): True,
+        ("c", "conversation"): view.grid.lists_rows and view.grid.sheet.table.is_network,
+        (".", "step"): is_assisted,
+        ("r", "why"): is_assisted,
+    }
+    keys = [hint for hint, is_wanted in applies.items() if is_wanted]
     return [*keys, ("m", "mark"), ("e", "export"), ("Tab", "pane"), ("q", "quit")]

@@ -10,6 +10,7 @@ from textual.containers import Container, Vertical
 from atena_models.agents.agent import Finding, Proposal
 from atena_tui.desk.view import View
 from atena_tui.export.findings import alarming
+from atena_tui.screens.reading import FAR
 from atena_tui.widgets import advice, insight, story
 from atena_tui.widgets.lines import DrawEntries, Lines, Pane
 from atena_tui.widgets.peek import Peek
@@ -90,9 +91,17 @@ class Panes(Container):
         self._view, self._found, self._verdict, self._offered = view, findings, verdict, suggestions
         self._lay_out()
 
+    @property
+    def _is_wide(self) -> bool:
+        return self.screen.size.width >= WIDE_COLUMNS
+
+    @property
+    def _is_tall(self) -> bool:
+        return self.screen.size.height >= TALL_ROWS
+
     def _available(self) -> list[Pane | GridTable]:
-        has_room = self.screen.size.height >= TALL_ROWS or not self.insight.title
-        has_side = has_room or self.screen.size.width >= WIDE_COLUMNS
+        has_room = self._is_tall or not self.insight.title
+        has_side = has_room or self._is_wide
         wanted: dict[Pane | GridTable, object] = {
             self.table: has_room,
             self.insight: self.insight.title,
@@ -124,66 +133,68 @@ class Panes(Container):
 
     def toggle_insight(self, page: str) -> None:
         self.insight.title = "" if self.insight.title == page else page
-        self.insight.move(-(10**6))
+        self.insight.move(-FAR)
         self.zoom(None)
 
     def _lay_out(self) -> None:
         if (view := self._view) is None:
             return
-        width, height = self.screen.size
         available = self._available()
         if self.focused not in available:
             self.focused, self.zoomed = available[0], None
-        visible = [self.zoomed] if self.zoomed else available
-        is_wide, is_tall = width >= WIDE_COLUMNS, height >= TALL_ROWS
+        self._choose_styles(available)
+        self._choose_visible(view, [self.zoomed] if self.zoomed else available)
+        if not (self.screen.focused and self.screen.focused.has_class("-typing")):
+            self.screen.set_focus(self.focused, scroll_visible=False)
+        told = self._found, self._verdict, self._offered, self._is_ending
+        state = view, told, self.focused, self.insight.title, self.screen.size
+        if state != self._drawn_for:
+            self._drawn_for = state
+            self._fill(view)
+
+    def _choose_styles(self, available: Sequence[Pane | GridTable]) -> None:
         is_reading = self.focused is self.findings
-        is_ending = self._is_ending and bool(alarming(self._found)) and self.table in available
-        is_crowded = len(available) > 3 or self.table not in available or is_reading
+        is_alarm = self._is_ending and bool(alarming(self._found)) and self.table in available
         for name, holds in {
-            "-wide": is_wide,
-            "-tall": is_tall,
-            "-short": height < SHORT_ROWS,
+            "-wide": self._is_wide,
+            "-tall": self._is_tall,
+            "-short": self.screen.size.height < SHORT_ROWS,
             "-advised": bool(self._found) or self.suggestions in available,
-            "-crowded": is_crowded,
-            "-ending": is_ending and not (is_wide or is_reading),
+            "-crowded": len(available) > 3 or self.table not in available or is_reading,
+            "-ending": is_alarm and not (self._is_wide or is_reading),
             "-reading": is_reading,
             "-zoomed": self.zoomed is not None,
         }.items():
             self.set_class(holds, name)
+
+    def _choose_visible(self, view: View, visible: Sequence[Pane | GridTable]) -> None:
         for pane in (self.table, self.insight, self.tree_pane, self.findings, self.suggestions):
             pane.display = pane in visible
         self._main.display = self.table in visible or self.insight in visible
         self._side.display = self.zoomed not in (self.table, self.insight)
+        self._words.display = is_unzoomed = self.zoomed is None
         has_groups = not view.grid.lists_rows and len(view.grid) > 0
-        self.peek.display = (
-            is_wide and is_tall and has_groups and self.zoomed is None and not self.insight.title
-        )
-        self.table.styles.height = min(len(view.grid) + 1, height // 2) if self.peek.display else "1fr"
-        self._words.display = self.zoomed is None
-        has_room = is_wide or is_tall or not is_crowded
+        is_large = self._is_wide and self._is_tall
+        self.peek.display = is_unzoomed and is_large and has_groups and not self.insight.title
+        half = self.screen.size.height // 2
+        self.table.styles.height = min(len(view.grid) + 1, half) if self.peek.display else "1fr"
+        has_room = self._is_wide or self._is_tall or not self.has_class("-crowded")
         self._timeline.display = (
-            self.zoomed is None and self.table in visible and has_room and height >= SHORT_ROWS
+            is_unzoomed and self.table in visible and has_room and not self.has_class("-short")
         )
-        if not (self.screen.focused and self.screen.focused.has_class("-typing")):
-            self.screen.set_focus(self.focused, scroll_visible=False)
-        told = self._found, self._verdict, self._offered, is_ending
-        state = view, told, self.focused, self.insight.title, width, height
-        if state != self._drawn_for:
-            self._drawn_for = state
-            self._fill(view, len(self._found) if is_wide or is_reading else int(is_ending), is_tall=is_tall)
 
-    def _fill(self, view: View, in_full: int, *, is_tall: bool) -> None:
-        """The first `in_full` findings are told in full."""
+    def _fill(self, view: View) -> None:
         place = next(index for index, branch in enumerate(view.branches) if branch.node is view.node)
         self.tree_pane.show(partial(story.tree, view, credited=self._is_assisted), place)
         self._heading.show(partial(story.heading, view, focused=self.focused is self.table))
         self._words.show(partial(story.words, view))
-        self._timeline.show(partial(story.timeline, view, height=3 if is_tall else 1))
+        self._timeline.show(partial(story.timeline, view, height=3 if self._is_tall else 1))
         self.table.show(view.grid, view.marks)
         if self.insight.title:
             self.insight.show_text(partial(insight.PAGES[self.insight.title], view))
         found, offered = self._found, self._offered or ()
         self.findings.title = self._verdict.rstrip(".") if found and self._verdict else "Findings"
+        in_full = len(found) if self._is_wide or self.focused is self.findings else int(self._is_ending)
 
         def cards(width: int) -> list[list[Text]]:
             drawn = [advice.finding(one, view, width, in_full=n < in_full) for n, one in enumerate(found)]

@@ -13,7 +13,7 @@ from textual.screen import Screen
 from atena_parsers.errors import AtenaError
 from atena_samples import SAMPLES
 from atena_tui.desk.paths import complete_path, typed_path
-from atena_tui.screens.reading import SCROLLING, Choice, choice_entries
+from atena_tui.screens.reading import CHOOSING, SCROLLING, Choice, choice_entries
 from atena_tui.widgets.lines import Lines, Pane
 from atena_tui.widgets.prompt import Prompt, Question
 from atena_tui.widgets.status import Status
@@ -32,8 +32,7 @@ class Picker(Screen[None]):
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         *SCROLLING,
-        Binding("enter", "choose"),
-        *(Binding(str(digit), f"choose({digit - 1})") for digit in range(1, 10)),
+        *CHOOSING,
         Binding("o", "type_path", priority=True),
         Binding("q,ctrl+c", "app.quit"),
     ]
@@ -69,7 +68,7 @@ class Picker(Screen[None]):
         self.action_move(down * self._pane.page_height)
 
     def action_choose(self, index: int | None = None) -> None:
-        index = self._pane.cursor or 0 if index is None else index
+        index = (self._pane.cursor or 0) if index is None else index
         if index < len(SAMPLES):
             self.post_message(self.Chosen(str(SAMPLES[index].path)))
         elif index == len(SAMPLES):

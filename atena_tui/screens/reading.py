@@ -25,6 +25,10 @@ SCROLLING: list[BindingType] = [
     Binding("G,end", f"move({FAR})"),
     Binding("g,home", f"move(-{FAR})"),
 ]
+CHOOSING: list[BindingType] = [
+    Binding("enter", "choose"),
+    *(Binding(str(digit), f"choose({digit - 1})") for digit in range(1, 10)),
+]
 
 
 class PaneScreen(ModalScreen[T | None]):
@@ -93,10 +97,7 @@ class Menu(PaneScreen[int]):
     }
     Menu Pane { max-height: 75vh; }
     """
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "choose"),
-        *(Binding(str(digit), f"choose({digit - 1})") for digit in range(1, 10)),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = CHOOSING
 
     def __init__(self, title: str, choices: Sequence[Choice], cursor: int = 0) -> None:
         super().__init__(Pane())

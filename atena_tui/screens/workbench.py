@@ -15,9 +15,7 @@ from textual.binding import BindingType
 from atena_models.agents.agent import SESSION_STEPS
 from atena_models.agents.catalog import DEFAULT_AGENT
 from atena_models.engine.operations import Operation
-from atena_models.exploration.exploration import Exploration
 from atena_parsers.errors import AtenaError
-from atena_tui.clock import Clock
 from atena_tui.desk.desk import Desk
 from atena_tui.desk.settings import USUAL_PACE
 from atena_tui.desk.view import View
@@ -48,7 +46,7 @@ class Workbench(TurnTaking):
 
     def __init__(
         self,
-        subject: Exploration | Desk,
+        desk: Desk,
         *,
         assisted: bool = True,
         shows_name: bool = True,
@@ -57,13 +55,10 @@ class Workbench(TurnTaking):
         pace: float = USUAL_PACE,
         opening: Callable[["Workbench"], Awaitable[object]] | None = None,
     ) -> None:
-        """A desk adds a time zone and autosave to an exploration. Unassisted, nothing of the agent shows.
-
-        `opening` runs in place of the first play.
-        """
+        """Unassisted, nothing of the agent shows. `opening` runs in place of the first play."""
         super().__init__()
         self.is_assisted, self.shows_name = assisted, shows_name
-        self.desk = subject if isinstance(subject, Desk) else Desk(subject, Clock())
+        self.desk = desk
         self.assistant = Assistant(self, mode if assisted else Mode.MANUAL, steps, pace)
         self.panes = Panes(is_assisted=assisted)
         self.commands = [c for c in (*self.OWN_COMMANDS, *COMMANDS) if assisted or not c.needs_agent]
@@ -102,6 +97,15 @@ class Workbench(TurnTaking):
         """Words that stay under the header."""
         self._notice = text
         self._draw_bars()
+
+    @property
+    def has_own_work(self) -> bool:
+        """Whether the analyst has taken a step, marked a row or written a note."""
+        if not self._has_view:
+            return False
+        return bool(self.view.marks) or any(
+            branch.is_analysts or branch.has_note for branch in self.view.branches
+        )
 
     def cursor_value(self) -> str | None:
         """The exact text of the cell under the cursor; None where it is null."""
@@ -229,12 +233,11 @@ class Workbench(TurnTaking):
                 plain("agent" if view.agent.name == DEFAULT_AGENT else view.agent.name, QUIET),
                 plain(assistant.state, KEY if assistant.is_playing else STRONG),
             ]
-        has_begun = view.marks or any(branch.is_analysts for branch in view.branches)
-        notice = self._notice or ("" if has_begun else self.offer)
+        notice = self._notice or ("" if self.has_own_work else self.offer)
         source, right = self.desk.exploration.table.provenance, Text(" ").join(state)
         self._header.show(partial(bars.header, view, source, right, notice, shows_name=self.shows_name))
         self._mapping.show(partial(bars.mapping, source))
-        self._mapping.display = not (has_begun or assistant.has_concluded)
+        self._mapping.display = not (self.has_own_work or assistant.has_concluded)
         own = [(command.key_text, command.title.lower()) for command in self.OWN_COMMANDS if command.in_help]
         keys = [*own, *key_hints(self.panes, assistant, view, is_assisted=self.is_assisted), ("?", "help")]
         self.status.rest_on(partial(bars.footer, view, keys))

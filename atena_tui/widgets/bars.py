@@ -11,38 +11,41 @@ from atena_tui.desk.view import View
 from atena_tui.widgets.text import BAD, KEY, NOTED, QUIET, STRONG, fitted, hanging, hints, plain, spread
 
 _DOT = Text.assemble((" · ", QUIET))
+_WIDE = 110  # columns that leave room for the whole span of time
 
 
 def header(
     view: View, source: Provenance, state: Text, notice: str, width: int, *, shows_name: bool
 ) -> list[Text]:
     """What is open and what the agent is doing; then whatever must not be missed."""
-    hidden = [plain(f"{view.hidden_rows:,} hidden", NOTED)] * bool(view.hidden_rows)
-    aimed = [plain(counted(view.target_rows, "target"), NOTED)] * bool(view.target_rows)
-    right = _DOT.join([*hidden, *aimed, *([state] if state else [])])
-    facts = [plain(PurePath(source.name).name, STRONG)] * shows_name
-    rows = view.whole_rows + view.hidden_rows
-    part = f"{rows:,} of " * bool(source.left_out)
-    facts.append(plain(part + counted(rows + source.left_out, "packet" if source.frame else "row")))
-    if view.overall is not None and (start := view.clock.read(view.overall.first)).date:
-        facts += (
-            [plain(start.date, QUIET)]
-            if width < 110
-            else [plain(view.clock.span(view.overall.first, view.overall.last), QUIET)]
-        )
-    brand = plain("atena ", KEY)
+    states = [
+        plain(f"{view.hidden_rows:,} hidden" if view.hidden_rows else "", NOTED),
+        plain(counted(view.target_rows, "target") if view.target_rows else "", NOTED),
+        state,
+    ]
+    brand, right = plain("atena ", KEY), _DOT.join(filter(None, states))
+    facts = _facts(view, source, width, shows_name)
     while len(facts) > 1 and (brand + _DOT.join(facts)).cell_len + right.cell_len + 2 > width:
         facts.pop()
     lines = [spread(brand + _DOT.join(facts), right, width)]
     if source.warnings:
         more = plain(f" (i: all {len(source.warnings)})", QUIET) if source.warnings[1:] else Text()
-        lines += hanging(
-            plain("! ", f"{STRONG} {BAD}"),
-            fitted(plain(source.warnings[0], BAD), width * 5 // 2 - more.cell_len) + more,
-            width,
-            3,
-        )
-    return lines + (hanging(plain("● ", NOTED), plain(notice, NOTED), width, 2) if notice else [])
+        warning = fitted(plain(source.warnings[0], BAD), width * 5 // 2 - more.cell_len) + more
+        lines += hanging(plain("! ", f"{STRONG} {BAD}"), warning, width, 3)
+    if notice:
+        lines += hanging(plain("● ", NOTED), plain(notice, NOTED), width, 2)
+    return lines
+
+
+def _facts(view: View, source: Provenance, width: int, shows_name: bool) -> list[Text]:
+    """The input's name, size and time, the most important first."""
+    facts = [plain(PurePath(source.name).name, STRONG)] if shows_name else []
+    read = view.whole_rows + view.hidden_rows
+    size = counted(read + source.left_out, "packet" if source.frame else "row")
+    facts.append(plain(f"{read:,} of {size}" if source.left_out else size))
+    if (times := view.overall) is not None and (date := view.clock.read(times.first).date):
+        facts.append(plain(view.clock.span(times.first, times.last) if width >= _WIDE else date, QUIET))
+    return facts
 
 
 def mapping(source: Provenance, width: int) -> list[Text]:

@@ -3,18 +3,11 @@
 import math
 from collections.abc import Sequence
 
-_EIGHTHS_WIDE = " ▏▎▍▌▋▊▉"
 _EIGHTHS_HIGH = " ▁▂▃▄▅▆▇█"
 
 
-def bar(share: float, width: int) -> str:
-    """Anything above nothing is visible."""
-    whole, part = divmod(math.ceil(min(max(share, 0.0), 1.0) * width * 8), 8)
-    return ("█" * whole + _EIGHTHS_WIDE[part].strip()).ljust(width)
-
-
 def meter(share: float, width: int) -> str:
-    """A bar that stays apart from the ones above and below it."""
+    """A bar that stays apart from the ones above and below it. Anything above nothing is visible."""
     return ("■" * math.ceil(min(max(share, 0.0), 1.0) * width)).ljust(width)
 
 

@@ -9,7 +9,7 @@ from atena_parsers.schema import ATTRIBUTES
 from atena_parsers.text import printable
 from atena_tui.desk.grid import Cell, Grid
 
-_BY_IMPORTANCE = ("src_ip", "dst_ip", "protocol", "info", "dst_port", "time", "src_port", "length", "number")
+_BY_IMPORTANCE = ("src_ip", "dst_ip", "protocol", "info", "time", "dst_port", "src_port", "length", "number")
 _LEAST_IMPORTANT = ("stream", "src_mac", "dst_mac")
 _WIDEST_HEADING, _WIDEST_LABEL = 28, 48
 

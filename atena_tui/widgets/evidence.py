@@ -1,5 +1,6 @@
 """Pages of evidence. The worker reads what each needs; the function that it returns only draws."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
@@ -40,6 +41,7 @@ _BINARY_BYTES_A_TURN = 128
 _LONGEST_FIELD = 20_000
 _HEX_WIDTH = 73
 _TEXT_BYTES = bytes([9, 10, 13, *range(32, 127)])
+_LINES_OF_TEXT = re.compile(rb"(?:[\t -~]{4,}\r?\n)+(?:\r?\n)?")
 
 
 def row_page(table: Table, row: int, clock: Clock) -> tuple[str, Draw]:
@@ -152,14 +154,22 @@ def _turns(turns: Iterable[tuple[bool, str, bytes]], width: int) -> Iterator[Tex
     for is_forward, words, data in turns:
         arrow, colour = _arrow(is_forward)
         yield plain(arrow + words, f"{STRONG} {colour}")
-        if len(data.translate(None, _TEXT_BYTES)) * 4 > len(data):
-            yield from (Text("  ") + line for line in _hex_dump(data[:_BINARY_BYTES_A_TURN], width - 2))
-            if len(data) > _BINARY_BYTES_A_TURN:
-                yield plain(f"  … {len(data) - _BINARY_BYTES_A_TURN:,} more bytes, mostly not text", QUIET)
-            continue
-        for line in data.decode(errors="backslashreplace").rstrip("\r\n").split("\n"):
-            pieces = chop_cells(printable(line.removesuffix("\r").expandtabs(4)), max(width - 2, 2))
-            yield from (Text(f"  {piece}") for piece in pieces or [""])
+        text, binary = _text_and_binary(data)
+        if text:
+            for line in text.decode(errors="backslashreplace").rstrip("\r\n").split("\n"):
+                pieces = chop_cells(printable(line.removesuffix("\r").expandtabs(4)), max(width - 2, 2))
+                yield from (Text(f"  {piece}") for piece in pieces or [""])
+        yield from (Text("  ") + line for line in _hex_dump(binary[:_BINARY_BYTES_A_TURN], width - 2))
+        if len(binary) > _BINARY_BYTES_A_TURN:
+            yield plain(f"  … {len(binary) - _BINARY_BYTES_A_TURN:,} more bytes, mostly not text", QUIET)
+
+
+def _text_and_binary(data: bytes) -> tuple[bytes, bytes]:
+    """Headers stay readable before a body that is compressed, or a program."""
+    if len(data.translate(None, _TEXT_BYTES)) * 4 <= len(data):
+        return data, b""
+    headers = _LINES_OF_TEXT.match(data)
+    return (headers[0], data[headers.end() :]) if headers else (b"", data)
 
 
 def input_page(desk: Desk, view: View, shows_name: bool, width: int) -> list[Text]:

@@ -2,22 +2,10 @@
 
 from rich.text import Text
 
-from atena_models.words.phrases import counted
-from atena_tui.clock import duration
+from atena_models.words.phrases import counted, lasting
 from atena_tui.desk.view import Branch, View, label, lineage
 from atena_tui.widgets.charts import columns
-from atena_tui.widgets.text import (
-    ACCENT,
-    KEY,
-    NOTED,
-    QUIET,
-    STRONG,
-    hanging,
-    plain,
-    rule,
-    spread,
-    wrapped,
-)
+from atena_tui.widgets.text import ACCENT, KEY, NOTED, QUIET, STRONG, hanging, plain, rule, spread, wrapped
 
 _DEEPEST_INDENT = 6
 _STEP = " › "  # noqa: RUF001
@@ -84,11 +72,11 @@ def timeline(view: View, width: int, height: int) -> list[Text]:
     if overall is None or not overall.nanoseconds:
         return []
     start = clock.read(overall.first)
-    labels = [f"{start.time} {start.zone} for {duration(overall.nanoseconds)}", ""]
+    labels = [f"{start.time} {start.zone} for {lasting(overall.nanoseconds / 1e9)}", ""]
     if own is not None:
         since = clock.read(own.first)
         day = f"{since.date[5:]} " if since.date != start.date else ""
-        labels[1] = f"{day}{since.time} {since.zone} for {duration(own.nanoseconds)}"
+        labels[1] = f"{day}{since.time} {since.zone} for {lasting(own.nanoseconds / 1e9)}"
     room = width - len("here ") - max(len(labels[0]) + 3, len(labels[1])) - 1
     if room < 8:
         return []

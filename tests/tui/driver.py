@@ -16,6 +16,7 @@ from atena_models.engine.syntax import parse
 from atena_models.exploration.exploration import Exploration
 from atena_models.rewards.coherency import LabelModel
 from atena_models.rewards.reward import RewardModel, Weights
+from atena_tui.clock import Clock
 from atena_tui.desk.desk import Desk
 from atena_tui.screens.assistant import Mode
 from atena_tui.screens.workbench import Workbench
@@ -159,6 +160,6 @@ async def workbench(
     exploration = Exploration(table or office(), agent or scripted(), names=options.pop("names", None))
     options = {"mode": Mode.MANUAL, "steps": len(STORY), "pace": 0} | options
     async with driving(TerminalApp(ascii_only=ascii_only), size) as driver:
-        await driver.app.push_screen(kind(Desk(exploration, clock) if clock else exploration, **options))
+        await driver.app.push_screen(kind(Desk(exploration, clock or Clock()), **options))
         await driver.settle()
         yield driver

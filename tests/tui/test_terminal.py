@@ -23,6 +23,7 @@ def test_piped_input_still_gets_keys_and_idle_writes_nothing(terminal, log):
     session.until(lambda: not session.read(1.5))  # a blink or a clock would never leave such a gap
     session.expect(b"\x1b]52;c;MTAuMC4wLjE=", "\x07y")
     assert session.end("q") == 0
+    assert b"--resume brings it back" in session.output
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])

@@ -1,10 +1,22 @@
 """The analyst's own questions: from the cell under the cursor, or typed."""
 
 from functools import partial
+from ipaddress import ip_address
 from typing import TYPE_CHECKING
 
-from atena_models.engine.operations import Distribution, Facet, Filter, Group, Neighbors, Superset, Where
+from atena_models.engine.display_filter import FilterSyntaxError
+from atena_models.engine.operations import (
+    Distribution,
+    Facet,
+    Filter,
+    Group,
+    Neighbors,
+    Operation,
+    Superset,
+    Where,
+)
 from atena_models.engine.syntax import parse
+from atena_models.words.phrases import counted
 from atena_parsers.errors import AtenaError
 from atena_tui.desk.completion import complete_filter, complete_operation
 from atena_tui.screens.commands import evidence
@@ -75,7 +87,7 @@ def type_operation(bench: "Workbench") -> None:
             if not await bench.assistant.complete(text):
                 raise
         else:
-            await bench.apply(operation)
+            await _apply_typed(bench, operation, ":")
 
     complete = partial(complete_operation, bench.desk)
     bench.ask(Question("Operation", ":", run, complete, bench.histories[":"]))
@@ -84,10 +96,33 @@ def type_operation(bench: "Workbench") -> None:
 @topic.command("/", "Filter in Wireshark's syntax")
 def type_filter(bench: "Workbench") -> None:
     async def run(text: str) -> None:
-        await bench.apply(Where(text))
+        try:
+            await _apply_typed(bench, Where(text), "/")
+        except FilterSyntaxError as error:
+            if bench.desk.exploration.table.is_network and (search := _as_a_search(text)):
+                raise AtenaError(f"{error.reason}; to search for it, write: {search}") from None
+            raise
 
     complete = partial(complete_filter, bench.desk)
-    bench.ask(Question("Wireshark filter", "/", run, complete, bench.histories["/"]))
+    bench.ask(Question("Wireshark filter on this display", "/", run, complete, bench.histories["/"]))
+
+
+def _as_a_search(text: str) -> str | None:
+    """In most other programs, `/` and a bare word or address searches for it."""
+    try:
+        return f"host == {ip_address(text)}"
+    except ValueError:
+        return f'info contains "{text}"' if text.isalnum() else None
+
+
+async def _apply_typed(bench: "Workbench", operation: Operation, key: str) -> None:
+    """Wireshark replaces a filter and we add to it, so an empty display could pass for none in the input."""
+    await bench.apply(operation)
+    if isinstance(operation, Filter | Where) and not len(bench.view.node.display):
+        elsewhere = await bench.work(partial(bench.desk.rows_where, operation))
+        if len(elsewhere):
+            matches = counted(len(elsewhere), "row")
+            bench.say(f"None in this display, but {matches} outside it. To see them: 0 {key} Up Enter")
 
 
 @topic.command("F", "Facet: a set for each value here")

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -71,6 +72,18 @@ async def test_a_packet_shows_its_layers_and_its_conversation(capture, size):
         await driver.press("c")
         text = driver.text
         assert text.index("GET [/admin HTTP/1.1") < text.index(r"HTTP/1.1 403 \x1b[2JNo")
+
+
+async def test_headers_stay_readable_before_a_binary_body(tmp_path):
+    ether = Ether(src="02:00:00:00:00:01", dst="02:00:00:00:00:02")
+    reply = b"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n\r\n\x1f\x8b" + bytes(500)
+    wrpcap(
+        path := str(tmp_path / "reply.pcap"), [ether / IP(src=SERVER, dst=CLIENT) / TCP(flags="PA") / reply]
+    )
+    async with driving(app(path)) as driver:
+        await opened(driver)
+        await driver.press("c")
+        assert "Content-Encoding: gzip" in driver.text and "0000  1f 8b 00" in driver.text
 
 
 async def test_the_picker_opens_a_sample_and_takes_back_a_bad_file(tmp_path):
@@ -146,6 +159,30 @@ async def test_resume_brings_back_everything(capture, names_the_file):
         await opened(driver)
         assert SavedSession.of(driver.bench.desk.exploration) == before
     assert {path.stat().st_mode & 0o777 for path in sessions_folder().iterdir()} == {0o600}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """The longer name is read first."""
+    (tmp_path / "alpha.csv").write_text(f"src_ip,dst_ip\n{CLIENT},{SERVER}\n")
+    (tmp_path / "b.csv").write_text(f"src_ip,dst_ip\n{SERVER},{CLIENT}\n")
+    return str(tmp_path)
+
+
+async def test_marks_stay_on_their_rows_when_a_folder_is_resumed(folder):
+    await work_on(folder, keys=["m", "enter"])
+    async with driving(app(resume=True)) as driver:
+        await opened(driver)
+        assert re.search(rf"● *1 {CLIENT}", driver.text)
+
+
+async def test_a_folder_s_session_from_the_first_release_resumes_whole(folder):
+    await work_on(folder, keys=["m", "enter"])
+    (earlier,) = earlier_sessions()
+    replace(earlier.session, inputs=earlier.session.inputs[::-1]).save(earlier.path)
+    async with driving(app(folder, resume=True)) as driver:
+        await opened(driver)
+        assert re.search(rf"● *1 {CLIENT}", driver.text)
 
 
 async def test_opening_the_file_again_offers_the_session_and_never_replaces_it(capture):

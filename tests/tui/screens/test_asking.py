@@ -96,6 +96,25 @@ async def test_an_empty_display_says_so_and_keys_do_no_harm():
         assert driver.path == []
 
 
+async def test_a_filter_that_matches_only_outside_the_display_says_how_to_see_it():
+    async with workbench() as driver:
+        await driver.press("/", '"tcp"', "enter", "/", '"dns"', "enter")
+        assert "but 60 rows outside it. To see them: 0 / Up Enter" in driver.text
+        await driver.press("0", "/", "up", "enter")
+        assert len(driver.bench.view.grid) == 60
+        await driver.press("/", '"arp"', "enter")
+        assert "Nothing matches" in driver.text and "outside" not in driver.text
+
+
+async def test_slash_and_a_bare_word_or_address_tells_how_to_search():
+    async with workbench() as driver:
+        for typed, search in ("Hello", 'info contains "Hello"'), (SCANNER, f"host == {SCANNER}"):
+            await driver.press("0", "/", f'"{typed}"', "enter")
+            assert search in " ".join(driver.text.split())
+            await driver.press("ctrl+e", "ctrl+u", f'"{search}"', "enter")
+            assert 0 < len(driver.bench.view.grid) < 300
+
+
 async def test_escape_and_its_second_key_never_quit_or_destroy():
     async with workbench() as driver:
         await driver.press("b")
