@@ -1,6 +1,8 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
 import sys
+from difflib import get_close_matches
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -12,11 +14,28 @@ from atena_tui.cli.messages import OUT_OF_MEMORY, tell
 
 
 class OpenByDefault(TyperGroup):
+    """What names no command is for `open`, when it is run and when the shell completes it."""
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """What names no command is for `open`, when it is run and when the shell completes it."""
-        own = [name for option in self.get_params(ctx) for name in option.opts]
-        is_open = args[0] not in (*self.commands, *own) if args else not ctx.resilient_parsing
-        return super().parse_args(ctx, ["open"] * is_open + args)
+        if args[:1] == ["help"]:
+            args = [*args[1:], "--help"]
+        is_open = not self._is_own(ctx, args[0]) if args else not ctx.resilient_parsing
+        return super().parse_args(ctx, ["open", *args] if is_open else args)
+
+    def _is_own(self, ctx: Any, word: str) -> bool:
+        """A mistyped command counts, so that the error suggests the right one."""
+        if word in self.commands or any(word in option.opts for option in self.get_params(ctx)):
+            return True
+        return word.isalpha() and bool(get_close_matches(word, self.commands)) and not Path(word).exists()
+
+    def shell_complete(self, ctx: Any, incomplete: str) -> list[Any]:
+        offers = super().shell_complete(ctx, incomplete)
+        if incomplete.startswith("-"):
+            offers += self.commands["open"].shell_complete(ctx, incomplete)
+            return list({offer.value: offer for offer in offers}.values())
+        # A shell completes file names only when it is offered nothing else.
+        starts_a_file = incomplete and any(path.name.startswith(incomplete) for path in Path().iterdir())
+        return [] if starts_a_file else offers
 
 
 app = typer.Typer(
@@ -50,11 +69,14 @@ def overview(
 ) -> None:
     """A trained agent walks you through a packet capture or a network log.
 
-    `atena-tui FILE...` is short for `atena-tui open FILE...`.
+    `atena-tui FILE...` is short for `atena-tui open FILE...`; with no file, it offers samples.
+    `atena-tui COMMAND --help` lists a command's options.
     """
 
 
 def main() -> None:
+    if sys.stdout is None:
+        sys.exit("atena-tui: standard output is closed")
     process.prepare()
     if sys.argv[1:2] != ["train"]:  # Snorkel needs it
         process.hide_pandas()

@@ -5,19 +5,44 @@ from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
+from zoneinfo import available_timezones
 
 import typer
 
 from atena_models.exploration.reading import DateOrder, Reading
 from atena_parsers.errors import AtenaError
-from atena_tui.clock import Clock
+from atena_tui.clock import LOCAL, Clock
 from atena_tui.request import ActionsName, Request
+
+
+def _agent_names() -> list[str]:
+    from atena_models.agents.catalog import agent_names
+
+    return agent_names()
+
+
+def _zone_names() -> list[str]:
+    return [LOCAL, *sorted(available_timezones())]
+
 
 Command = Callable[..., None]
 Files = Annotated[
     list[str], typer.Argument(metavar="FILE...", help="Captures or logs; a folder; - for standard input.")
 ]
-Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
+Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same result.")]
+AgentName = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", autocompletion=_agent_names, help="One of `atena-tui agents`, or a folder."),
+]
+Zone = Annotated[
+    str,
+    typer.Option(
+        "--tz",
+        metavar="ZONE",
+        autocompletion=_zone_names,
+        help="The zone for times: Asia/Tokyo, -05:00, local.",
+    ),
+]
 
 
 def assignments(typed: list[str] | None, option: str) -> dict[str, str]:
@@ -49,20 +74,11 @@ def for_reading(
     return Reading(assignments(mapping, "--map"), date_order, since, until, read_filter)
 
 
-def _agent_names() -> list[str]:
-    from atena_models.agents.catalog import agent_names
-
-    return agent_names()
-
-
 def for_exploring(
-    steps: Annotated[int, typer.Option(min=1, max=1000, help="Steps that the agent takes.")] = 10,
-    agent: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME", autocompletion=_agent_names, help="One of `atena-tui agents`, or a folder."
-        ),
-    ] = None,
+    steps: Annotated[
+        int, typer.Option(min=1, max=1000, metavar="N", help="Steps that the agent takes.")
+    ] = 10,
+    agent: AgentName = None,
     actions: Annotated[
         ActionsName, typer.Option(help="`paper` allows only the ATENA paper's operations.")
     ] = "all",
@@ -73,11 +89,17 @@ def for_exploring(
     known: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Known-good hosts to hide, and asset names.")
     ] = None,
-    zone: Annotated[
-        str, typer.Option("--tz", metavar="ZONE", help="The zone for times: Asia/Tokyo, -05:00, local.")
-    ] = "UTC",
+    zone: Zone = "UTC",
 ) -> Request:
-    return Request((), Reading(), agent, steps, seed, actions, targets, known, Clock.named(zone))
+    return Request(
+        agent=agent,
+        steps=steps,
+        seed=seed,
+        actions=actions,
+        targets=targets,
+        known=known,
+        clock=Clock.named(zone),
+    )
 
 
 def sharing(**groups: Callable[..., object]) -> Callable[[Command], Command]:

@@ -11,7 +11,7 @@ import typer
 
 from atena_parsers.errors import AtenaError
 from atena_parsers.text import printable
-from atena_tui.cli import options
+from atena_tui.cli import options, process
 from atena_tui.cli.messages import tell
 
 if TYPE_CHECKING:
@@ -25,15 +25,17 @@ def train(
         list[Path] | None,
         typer.Argument(metavar="[FILE...]", help="A dataset each. With none, generated scenarios."),
     ] = None,
-    name: Annotated[str, typer.Option(help="What to call the agent, for --agent.")] = "mine",
+    name: Annotated[
+        str, typer.Option("--name", metavar="NAME", help="What to call the agent, for --agent.")
+    ] = "mine",
     out: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write the agent here instead.")] = None,
-    agent: Annotated[str | None, typer.Option(metavar="NAME", help="The agent to start from.")] = None,
+    agent: options.AgentName = None,
     from_scratch: Annotated[bool, typer.Option("--from-scratch", help="Start from random weights.")] = False,
     exemplars: Annotated[
         list[Path] | None, typer.Option(metavar="SESSION", help="A saved session to learn coherency from.")
     ] = None,
-    steps: Annotated[int | None, typer.Option(min=1, help="Environment steps.")] = None,
-    scenarios: Annotated[int | None, typer.Option(min=1, help="Scenarios to generate.")] = None,
+    steps: Annotated[int | None, typer.Option(min=1, metavar="N", help="Environment steps.")] = None,
+    scenarios: Annotated[int | None, typer.Option(min=1, metavar="N", help="Scenarios to generate.")] = None,
     algorithm: Literal["ppo", "a2c"] | None = None,
     seed: options.Seed = 0,
     weight: Annotated[
@@ -46,7 +48,7 @@ def train(
         bool, typer.Option("--resume", help="Go on from the last checkpoint, as first asked.")
     ] = False,
 ) -> None:
-    """Train an agent. Needs the `train` extra."""
+    """Train an agent, starting from --agent. Needs the `train` extra."""
     if missing := [module for module in ("torch", "snorkel", "gymnasium") if find_spec(module) is None]:
         raise AtenaError(f'training needs {", ".join(missing)}; in a clone, run: pip install ".[train]"')
     from atena_models.agents.catalog import DEFAULT_AGENT, built_in_names, user_agents_folder
@@ -57,6 +59,8 @@ def train(
         raise AtenaError(f"an agent cannot be called {name!r}; choose another --name, or give --out")
     folder = out or user_agents_folder() / name
     if resume:
+        if not (folder / JOB_FILE).exists():
+            raise AtenaError(f"{folder} holds no training to resume; give the --name or --out that it had")
         job = Job.load(folder / JOB_FILE)
     else:
         check_unused(folder)
@@ -70,6 +74,8 @@ def train(
             {key: _weight(text) for key, text in options.assignments(weight, "--weight").items()},
             options.assignments(setting, "--set") | {k: v for k, v in given.items() if v is not None},
         )
+    folder.mkdir(parents=True, exist_ok=True)  # to fail now, and not after minutes of preparing
+    process.unwind_on_signals()  # so that a half-written checkpoint is removed
     _train_with_progress(job, folder)
     print(printable(f"Saved in {folder}. Use it with --agent {out or name}"))
 

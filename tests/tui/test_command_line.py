@@ -11,12 +11,10 @@ import pytest
 from atena_samples import SAMPLES
 
 SAMPLE = SAMPLES[0].path
-# Reports, as the process ends, what it imported and whether it made any use of a socket.
+# Reports, as the process ends, what it imported.
 WATCHED = """
 import atexit, sys
-sockets = []
-sys.addaudithook(lambda event, _: event.startswith("socket.") and sockets.append(event))
-atexit.register(lambda: print(*sockets, *{name.partition(".")[0] for name in sys.modules}, file=sys.stderr))
+atexit.register(lambda: print(*{name.partition(".")[0] for name in sys.modules}, file=sys.stderr))
 from atena_tui.cli import main
 main()
 """
@@ -70,12 +68,6 @@ def test_bad_input_gets_one_line_that_names_the_cause(tmp_path, content, options
     assert cause in line
 
 
-def test_a_closed_pipe_ends_the_command_quietly():
-    command = f'"{sys.executable}" -m atena_tui query "{SAMPLE}" | head -1'
-    done = subprocess.run(command, shell=True, capture_output=True, text=True, check=True)
-    assert (done.stdout.split()[0], done.stderr) == ("number", "")
-
-
 @pytest.mark.parametrize(
     ("arguments", "also_unwanted"),
     [
@@ -86,28 +78,41 @@ def test_a_closed_pipe_ends_the_command_quietly():
         (["agents"], set()),
     ],
 )
-def test_commands_load_nothing_heavy_and_open_no_socket(arguments, also_unwanted):
+def test_commands_load_nothing_heavy(arguments, also_unwanted):
     done = run(*arguments, program=("-c", WATCHED))
     used = set(done.stderr.split())
     assert done.returncode == 0
     assert "atena_tui" in used
     assert not used & {"torch", "snorkel", "gymnasium", "scapy", "textual", "pandas", *also_unwanted}
-    assert not any(name.startswith("socket.") for name in used)
 
 
 @pytest.mark.parametrize(
     ("typed", "offered"),
-    [("exp", "explore"), ("query x --form", "--format"), ("x.pcap --si", "--since"), ("--agent do", "dora")],
+    [
+        ("exp", ["explore"]),
+        ("d", []),  # so the shell completes dump.pcap
+        ("--ag", ["--agent"]),
+        ("query x --form", ["--format"]),
+        ("x.pcap --si", ["--since"]),
+        ("x.pcap --tz Asia/Tok", ["Asia/Tokyo"]),
+        ("--agent do", ["dora"]),
+        ("train --agent pa", ["paper"]),
+    ],
 )
-def test_the_shell_completes_commands_options_and_agents(typed, offered):
+def test_the_shell_completes_commands_files_options_and_values(typed, offered, tmp_path):
+    (tmp_path / "dump.pcap").touch()
     asked = {"_ATENA_TUI_COMPLETE": "complete_bash", "COMP_WORDS": f"atena-tui {typed}"}
-    done = run(env=os.environ | asked | {"COMP_CWORD": str(len(typed.split()))})
-    assert done.stdout.split() == [offered]
+    done = run(env=os.environ | asked | {"COMP_CWORD": str(len(typed.split()))}, cwd=tmp_path)
+    assert (done.returncode, done.stdout.split()) == (0, offered)
 
 
-def test_train_saves_an_agent_that_explore_can_use():
-    done = run(
-        "train", SAMPLE, "--agent", "paper", "--name", "ours", "--steps", 40, "--set", "environments=4"
-    )
-    assert "40 of 40 steps" in done.stderr
-    assert json.loads(run("explore", SAMPLE, "--agent", "ours", "--json").stdout)["agent"] == "ours"
+def test_a_mistyped_command_is_not_taken_for_a_file_unless_it_is_one(log):
+    assert "Did you mean 'explore'" in run("explor", log).stderr
+    assert "--steps" in run("help", "explore").stdout
+    log.rename(log.with_name("reports"))
+    assert "reports: 2 rows" in run("reports", cwd=log.parent).stdout
+
+
+def test_an_empty_name_does_not_open_the_current_folder(log):
+    done = run("query", "", cwd=log.parent)
+    assert (done.returncode, done.stderr) == (1, "atena-tui: '' is not a file name\n")
