@@ -10,19 +10,20 @@ import pytest
 
 termios = pytest.importorskip("termios")
 
+QUIET_AGENT = "--agent", "random", "--mode", "manual"
 LEAVE_ALTERNATE_SCREEN = b"\x1b[?1049l"
 # Opening a terminal in a new session makes it the controlling one, as a login does.
 LOGIN = "import os, sys; os.open(os.ttyname(1), os.O_RDWR); os.execv(sys.executable, sys.argv[1:])"
 
 
 class Terminal:
-    def __init__(self, *arguments, stdin=None, stderr=None, program=("-m", "atena_tui")):
+    def __init__(self, *arguments, stdin=None, stderr=None, program=("-m", "atena_tui"), options=QUIET_AGENT):
         self.master, self.slave = os.openpty()
         termios.tcsetwinsize(self.slave, (24, 80))
         self.modes, self.output = termios.tcgetattr(self.slave), b""
         command = [sys.executable, "-c", LOGIN, sys.executable, *program, *map(str, arguments)]
         self.process = subprocess.Popen(
-            [*command, "--agent", "random", "--mode", "manual"],
+            [*command, *map(str, options)],
             stdin=stdin or self.slave,
             stdout=self.slave,
             stderr=stderr or self.slave,
