@@ -2,7 +2,7 @@
 
     python benchmarks/captures.py [--packets N] [--runs N] [CAPTURE...]
 
-With no capture, it generates everyday traffic as pcap and pcapng, and a flood from distinct sources.
+With no capture, it generates everyday traffic as pcap, pcapng and gzip, and a flood from distinct sources.
 """
 
 import argparse
@@ -42,13 +42,12 @@ def write_flood(path: Path, packets: int) -> None:
 
 
 def generate_captures(folder: Path, packets: int) -> list[Path]:
-    everyday, converted, flood = (
-        folder / name for name in ("everyday.pcap", "everyday.pcapng", "flood.pcap")
-    )
+    everyday, converted, flood = folder / "everyday.pcap", folder / "everyday.pcapng", folder / "flood.pcap"
     write_everyday(everyday, packets)
     subprocess.run(["editcap", "-F", "pcapng", everyday, converted], check=True)
+    subprocess.run(["gzip", "--keep", everyday], check=True)
     write_flood(flood, packets)
-    return [everyday, converted, flood]
+    return [everyday, converted, folder / "everyday.pcap.gz", flood]
 
 
 def measure(*command: str | Path) -> tuple[float, float, float]:

@@ -1,12 +1,14 @@
 """Coverage-guided fuzzing of the readers. It needs `pip install atheris`.
 
-    python fuzz/readers.py captures|logs [libFuzzer's options, such as -max_total_time=120]
+    python fuzz/readers.py captures|logs [FOLDER] [libFuzzer's options, such as -max_total_time=120]
 
 Any input must give a table whose every column can be built, or an `AtenaError`. A window that keeps every
-row must change nothing. The corpus starts from the shipped samples and the formats in the tests.
+row must change nothing. The corpus starts from the shipped samples and the formats in the tests,
+and grows in FOLDER if one is given.
 """
 
 import io
+import struct
 import sys
 import tempfile
 import warnings
@@ -19,6 +21,7 @@ import numpy as np
 
 with atheris.instrument_imports(include=["atena_parsers"]):
     from atena_parsers.captures import info, lanes, loading, read_captures  # noqa: F401
+    from atena_parsers.captures import sieve as capture_sieve
     from atena_parsers.captures.detail import conversation
     from atena_parsers.errors import AtenaError
     from atena_parsers.inputs import Input, no_progress
@@ -42,7 +45,20 @@ def check(read: Callable[[Window | None], Table], data: bytes) -> Table:
     return table
 
 
+def at_many_snap_lengths(data: bytes) -> bytes:
+    """A capture of one frame, which follows its link type. Most changes to a whole file only damage it."""
+    link_type, frame = int.from_bytes(data[:2]), data[2:]
+    sizes = [*range(min(len(frame), 200)), len(frame)]
+    records = (struct.pack("<8xII", size, len(frame)) + frame[:size] for size in reversed(sizes))
+    return struct.pack("<IHH12xI", 0xA1B2C3D4, 2, 4, link_type) + b"".join(records)
+
+
 def read_capture(data: bytes) -> None:
+    # Small chunks, so that short files cross their bounds.
+    loading._SMALLEST_CHUNK = loading._LARGEST_CHUNK = 1024
+    if loading.container_for(data[:12]) is None:
+        data = at_many_snap_lengths(data)
+        loading._SMALLEST_CHUNK = loading._LARGEST_CHUNK = len(data)
     with suppress(AtenaError):
         table = check(lambda window: read_captures([Input("in", io.BytesIO(data))], window=window), data)
         conversation(table, np.arange(len(table)))
@@ -59,10 +75,10 @@ def capture_seeds() -> Iterator[bytes]:
     from tests.parsers.captures import messages, stacks
     from tests.parsers.captures.craft import pcap, pcapng
 
-    for frame in (stacks.IPV4_STACKS | stacks.IPV6_STACKS | stacks.OTHER_FRAMES).values():
-        yield pcapng([frame])
+    for link_type, frame in (stacks.IPV4_STACKS | stacks.IPV6_STACKS | stacks.OTHER_FRAMES).values():
+        yield link_type.to_bytes(2) + bytes(frame)
     yield pcap([stacks.FRAME] * 20) + pcap([stacks.V4] * 20, link_type=101, order=">")
-    yield from (pcap([message]) for message, *_ in messages.MESSAGES.values())
+    yield from (b"\0\1" + bytes(message) for message, *_ in messages.MESSAGES.values())
     for sample in sorted(SAMPLES.glob("*.pcap")):
         table = read_captures([Input(sample.name, io.BytesIO(sample.read_bytes()))])
         assert table.provenance.frame
@@ -86,9 +102,10 @@ def main() -> None:
             Path(corpus, str(number)).write_bytes(seed)
         warnings.simplefilter("error", RuntimeWarning)
         # Small pieces, so that short inputs cross their bounds.
-        text_file.PIECE_BYTES = loading._SMALLEST_CHUNK = loading._LARGEST_CHUNK = 1024
+        text_file.PIECE_BYTES = 1024
+        capture_sieve._PIECE_PACKETS = 5
         lanes._LANES, lanes._SEARCHED = 4, 64
-        atheris.Setup([sys.argv[0], "-max_len=4096", "-timeout=10", corpus, *sys.argv[2:]], target)
+        atheris.Setup([sys.argv[0], "-max_len=4096", "-timeout=10", *sys.argv[2:], corpus], target)
         atheris.Fuzz()
 
 

@@ -9,7 +9,7 @@ from scapy.layers.inet import UDP
 from scapy.layers.inet6 import IPv6
 
 import atena_samples
-from atena_parsers.captures import loading
+from atena_parsers.captures import loading, sieve
 from atena_parsers.errors import AtenaError
 from atena_parsers.logs.formats import text_file
 from atena_parsers.reading import read_table
@@ -24,6 +24,7 @@ OF_ONE_ROW = ("number", "time", "src_ip", "dst_ip", "protocol", "length", "name"
 def small_pieces(monkeypatch):
     monkeypatch.setattr(loading, "_SMALLEST_CHUNK", 8192)
     monkeypatch.setattr(loading, "_LARGEST_CHUNK", 8192)
+    monkeypatch.setattr(sieve, "_PIECE_PACKETS", 20)
     monkeypatch.setattr(text_file, "PIECE_BYTES", 8192)
 
 

@@ -1,7 +1,7 @@
 """Keep only a window's packets, chunk by chunk, each with the number that it has in the whole."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +19,7 @@ from atena_parsers.table import Provenance
 from atena_parsers.window import OF_CONVERSATIONS, Window, nothing_kept, untimed_warnings
 
 _REMEMBERED_STREAMS = 30_000
-_BATCHES_A_PIECE = 6  # enough that the remembered packets are a small part of a piece
+_PIECE_PACKETS = 150_000  # enough that the remembered packets are a small part
 
 
 class Sieve:
@@ -63,8 +63,11 @@ class Sieve:
             return
         for first in batches:
             piece = Collector(Excerpt(0))
-            for batch in chain([self._context, first], islice(batches, _BATCHES_A_PIECE - 1)):
+            piece.add(self._context)
+            for batch in chain([first], batches):
                 piece.add(batch)
+                if piece.count >= _PIECE_PACKETS:
+                    break
             if piece.count > len(self._context):
                 yield self._filtered(piece.finish())
 
