@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from atena_parsers.column import NULL, Column, Dictionary, Kind, Mask, unified
 from atena_parsers.table import Lazy
@@ -33,13 +32,7 @@ def normalised(column: Column, read: Callable[[str], str], plain: str, kind: Kin
 
 def matching(column: Column, pattern: str) -> Mask:
     """The rows of a text column in whose value the pattern is found."""
-    found: Mask = np.asarray(pc.match_substring_regex(column.dictionary.values, pattern).fill_null(False))
-    return found[column.codes]
-
-
-def only(column: Column, rows: Mask) -> Column:
-    """The column with null outside the given rows."""
-    return Column(column.codes * rows, column.dictionary)
+    return column.dictionary.matches(pattern).take(column.codes)
 
 
 def of_kind(column: Column, kind: Kind) -> Column:
@@ -57,8 +50,3 @@ def first_of(columns: Sequence[Column]) -> Column:
     for other in others:
         codes = np.where(codes == NULL, other.codes, codes)
     return Column(codes, first.dictionary)
-
-
-def integers(column: Column) -> NDArray[np.int64]:
-    """Each row's number, with 0 for null."""
-    return np.asarray(column.dictionary.numbers[column.codes], np.int64)

@@ -53,7 +53,7 @@ class Field:
     def is_filled(self) -> Mask:
         if self.cells.type != pa.string():
             return np.asarray(self.cells.is_valid())
-        return ~np.asarray(pc.is_in(self.cells, pa.array([None, " ", *NULL_TEXTS])))
+        return ~np.asarray(pc.is_in(pc.ascii_trim(self.cells, " "), pa.array([None, *NULL_TEXTS])))
 
     @cached_property
     def texts(self) -> Column:

@@ -3,22 +3,17 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
-import numpy as np
 import pyarrow as pa
 
 from atena_parsers.column import Rows
 from atena_parsers.logs.limits import check_column, check_shape
-from atena_parsers.logs.sparse import packed, scattered, stacked, unpacked
+from atena_parsers.logs.sparse import packed, stacked, unpacked
 from atena_parsers.logs.values.numbers import Comma
 from atena_parsers.memory import Room
 from atena_parsers.text import printable
 
-Row = dict[str, str | None]
-
 NULL_TEXTS = ("", "-", "(empty)")
-_BATCH_ROWS = 20_000
 _WORKING_BYTES = 250  # a row, beyond a second copy of its cells: its attributes and a session's displays
 
 
@@ -53,34 +48,6 @@ def distinct_names(names: Iterable[str]) -> list[str]:
             name += f".{position + 1}"
         taken[name] = None
     return list(taken)
-
-
-def records_of_rows(rows: Iterable[Row], format: str) -> Records:
-    """Records of rows that each name their own cells."""
-    remaining = iter(rows)
-    parts = []
-    while (part := _batch_records(islice(remaining, _BATCH_ROWS), format)).size:
-        parts.append(part)
-    return concatenated(parts or [part])
-
-
-def _batch_records(rows: Iterable[Row], format: str) -> Records:
-    filled: dict[
-        str, tuple[list[int], list[str | None]]
-    ] = {}  # the rows that have each name, and their cells
-    size = 0
-    for row in rows:
-        for name, text in row.items():
-            if name not in filled:
-                check_shape(0, len(filled) + 1)
-                filled[name] = [], []
-            places, texts = filled[name]
-            places.append(size)
-            texts.append(text)
-        size += 1
-    names = distinct_names(name.encode(errors="replace").decode() for name in filled)
-    columns = (scattered(text_array(texts), np.array(places), size) for places, texts in filled.values())
-    return Records(size, dict(zip(names, columns, strict=True)), format)
 
 
 def text_array(texts: Sequence[str | None]) -> pa.Array:

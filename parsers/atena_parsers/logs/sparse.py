@@ -45,9 +45,7 @@ def scattered(values: pa.Array, rows: Rows, size: int) -> pa.ChunkedArray:
 
 def stacked(parts: Sequence[pa.ChunkedArray | None], sizes: Sequence[int]) -> pa.ChunkedArray:
     """One column of all the parts, with null for a part that is None. It is packed if they all are."""
-    filled = {
-        at: cells for at, cells in enumerate(parts) if cells is not None and cells.null_count < len(cells)
-    }
+    filled = {at: cells for at, cells in enumerate(parts) if cells and cells.null_count < len(cells)}
     types = {cells.type for cells in filled.values()}
     if len(types) != 1:
         filled = {at: unpacked(cells) for at, cells in filled.items()}

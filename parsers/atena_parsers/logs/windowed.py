@@ -13,7 +13,6 @@ import pyarrow as pa
 from atena_parsers.column import Column, Kind, Mask, Rows
 from atena_parsers.errors import AtenaError
 from atena_parsers.logs.attributes.own_columns import shown_date_order
-from atena_parsers.logs.column_tools import integers
 from atena_parsers.logs.fields import Field
 from atena_parsers.logs.options import LogOptions
 from atena_parsers.logs.records import Records, concatenated, gathered
@@ -73,7 +72,7 @@ class WindowedLog:
         if not self._window.is_timed or not size:
             return np.ones(size, np.bool_)
         time = self._time(table).take(np.arange(size))
-        nanos, has_time = integers(time), time.codes.astype(np.bool_)
+        nanos, has_time = time.numbers(), time.codes.astype(np.bool_)
         self._untimed += size - int(has_time.sum())
         if not has_time.any():
             return has_time

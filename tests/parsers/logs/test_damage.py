@@ -15,7 +15,10 @@ from atena_parsers.errors import AtenaError
 from atena_parsers.logs import limits
 from atena_parsers.logs.formats import json_lines
 from tests.parsers.logs.reading import everything, read, rows, texts
+from tests.parsers.logs.test_firewalls import FAST_ALERTS, FILTERLOG, ONE_CONNECTION
+from tests.parsers.logs.test_flows import AZURE
 from tests.parsers.logs.test_resaved import CLEAN, VARIANTS
+from tests.parsers.logs.test_tshark import EK
 from tests.parsers.logs.test_vendors import AWS_ROWS, ZEEK_CONN, ZEEK_DNS, lines
 
 FLOW = {"ts": 1700000000.5, "src_ip": "10.0.0.1", "dst_ip": "10.0.0.2", "dst_port": 80, "a": {"b": [1, 2]}}
@@ -34,6 +37,8 @@ SEEDS = [
     ),
     *(text.encode() for text in (ZEEK_CONN + ZEEK_DNS, AWS_ROWS, lines(FLOW, FLOW, FLOW))),
     b"time=01/02/2024 src=10.0.0.1 dst=::1 dpt=80 proto=6 flags=S\n" * 3,
+    *(text.encode() for text in (AZURE, EK, FAST_ALERTS, FILTERLOG)),
+    *(f"{line}\n{line}\n".encode() for line in ONE_CONNECTION.values()),
     parquet_bytes(),
 ]
 PIECES = [
@@ -95,6 +100,9 @@ def test_any_bytes_give_a_table_or_our_error(data):
         (b"a,b\n1," + b"x" * (limits.MAX_LINE_BYTES + 1), "line 2 is longer than the limit"),
         (b",".join(b"c%d" % n for n in range(5000)) + b"\n", "limit of 4,000 columns"),
         (b"".join(b'{"k%d": 1}\n' % n for n in range(5000)), "limit of 4,000 columns"),
+        (b"a," * 100_000 + b"\n1\n", "first line is longer than the limit"),
+        (b"".join(b'{"k%d":1}\n' % (n % 3900) for n in range(520_000)), "2,000,000,000 cells"),
+        (b'{"a": 1,\n}', "no records: .*line [12]"),
         (b'{"a":' * 100 + b"1" + b"}" * 100, "limit of 64 levels"),
         (b'{"a": 1}\n' * 200 + b'{"a":' * 100_000 + b"1" + b"}" * 100_000, "limit of 64 levels"),
     ],
@@ -173,3 +181,12 @@ def test_a_long_text_that_parquet_repeats_is_refused_before_it_is_copied():
     parquet.write_table(pa.table({"a": repeated}), file, store_schema=False, write_statistics=False)
     with pytest.raises(AtenaError, match="a column passes the limit"):
         read(file.getvalue())
+
+
+def test_rare_keys_keep_their_rows_across_blocks(monkeypatch):
+    monkeypatch.setattr(json_lines, "_BLOCK_BYTES", 2000)
+    records = [
+        {"n": n, **({"rare": n if n < 300 else "x"} if n % 100 in (0, 99) else {})} for n in range(500)
+    ]
+    expected = [str(record["rare"]) if "rare" in record else None for record in records]
+    assert texts(read(lines(*records)), "rare") == texts(read(json.dumps(records)), "rare") == expected

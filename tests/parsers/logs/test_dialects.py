@@ -116,3 +116,8 @@ def test_what_a_csv_writer_wrote_is_read_back(cells, delimiter):
     csv.writer(text, delimiter=delimiter).writerows([("one|1", "two", "three"), *cells])
     table = read(text.getvalue())
     assert list(zip(*(texts(table, name) for name in table.shown), strict=True)) == cells
+
+
+@pytest.mark.parametrize("row", ["10.0.0.1:5000,x", "7,0,host1,0,25"])
+def test_a_first_row_of_values_is_no_header(row):
+    assert len(read(f"{row}\n" * 3)) == 3

@@ -99,6 +99,12 @@ def test_a_frame_reads_as_its_csv_and_is_neither_changed_nor_shared():
     assert rows(table, "time dst_port mixed score")[0] == "2024-01-31T10:00:00.500000Z|443|1|1"
 
 
+def test_an_unnamed_index_is_data_unless_it_numbers_the_rows():
+    frame = pd.DataFrame({"Unnamed: 0": ["a", "b"], "n": [5, 6]})
+    assert table_from_frame(frame, LogOptions()).shown == ("Unnamed: 0", "n")
+    assert table_from_frame(frame.assign(**{"Unnamed: 0": [0, 1]}), LogOptions()).shown == ("n",)
+
+
 def test_the_options_import_no_reader():
     code = (
         "import sys, atena_parsers.logs.options; print({'pandas', 'bs4', 'pyarrow.csv'} & set(sys.modules))"

@@ -102,3 +102,19 @@ def test_a_line_break_inside_quotes_is_text():
 def test_old_wireshark_escapes_quotes_with_a_backslash():
     table = read('"No.","Source","Destination","Info"\n"1","10.0.0.1","10.0.0.2","say \\"a\\", b"\n')
     assert texts(table, "info") == ['say "a", b']
+
+
+def test_values_with_a_meaning_are_read_in_any_case():
+    table = read("src_ip,dst_ip,dst_port,proto,tcp_flags\n10.0.0.1,10.0.0.2,HTTPS,Tcp,syn ack\n")
+    assert rows(table, "dst_port protocol event") == ["443|TCP|SYN-ACK"]
+
+
+def test_other_labels_keep_their_case_with_a_word():
+    table = read("n,user\n1,admin\n2,Admin\n")
+    assert texts(table, "user") == ["admin", "Admin"]
+    assert "'admin' and 'Admin' differ only in case" in table.provenance.warnings[0]
+    assert read("n,history\n1,ShADadFf\n2,ShADadfF\n").provenance.warnings == ()
+
+
+def test_a_spreadsheet_s_minus_sign():
+    assert texts(read("a,b\n\N{MINUS SIGN}1.5,x\n"), "a") == ["-1.5"]

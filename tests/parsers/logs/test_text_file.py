@@ -85,3 +85,7 @@ def test_a_log_that_is_rotated_away_is_still_read(path):
 def test_a_log_that_is_truncated_says_so(path):
     with pytest.raises(AtenaError, match="cut short while it was being read"):
         read_while(path, lambda: path.write_text("n,port\n"))
+
+
+def test_a_log_that_was_truncated_under_its_writer_starts_with_nuls():
+    assert texts(read(bytes(text_file.MAX_LINE_BYTES + 1) + b"n,port\n1,443\n"), "port") == ["443"]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from atena_parsers.column import Kind
-from tests.parsers.logs.reading import read, texts
+from tests.parsers.logs.reading import read, rows, texts
 
 
 def log(*times, name="time", **options):
@@ -20,6 +20,7 @@ def log(*times, name="time", **options):
         ("2024/1/31 9:05", "2024-01-31T09:05:00.000000"),
         ("01.02.2024 10:00:00", "2024-02-01T10:00:00.000000"),
         ("1/31/24 12:30:00 AM", "2024-01-31T00:30:00.000000"),
+        ("Jan\xa031,\xa02024 1:30:00\u202fPM", "2024-01-31T13:30:00.000000"),
         ("31 Jan 2024", "2024-01-31T00:00:00.000000"),
         ("[31/Jan/2024:10:00:00 +0100]", "2024-01-31T09:00:00.000000Z"),
         ("Jul  4, 2024 10:00:00.123456789 CEST", "2024-07-04T08:00:00.123456789Z"),
@@ -83,3 +84,11 @@ def test_an_ambiguous_zone_or_a_missing_year_is_not_guessed():
 def test_relative_times_may_span_years_and_timestamps_may_be_day_numbers():
     assert texts(log("0", "0.5", "176618088.5"), "time")[2] == "176618088.500000"
     assert texts(log("45322.5", name="timestamp"), "time") == ["2024-01-31T12:00:00.000000"]
+
+
+def test_day_numbers_are_dates_only_under_a_name_for_a_date():
+    assert rows(read("EndDate,candidate\n45322.5,45322\n"), "EndDate candidate") == [
+        "2024-01-31T12:00:00.000000|45322"
+    ]
+    beside_a_clock = read("date,time,src_ip,dst_ip\n45322,10:00:01,10.0.0.1,10.0.0.2\n")
+    assert texts(beside_a_clock, "time") == ["2024-01-31T10:00:01.000000"]

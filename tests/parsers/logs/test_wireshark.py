@@ -36,6 +36,7 @@ def handshake(port):
         ("TCP", r"5000 \342\206\222 80 [<None>] Seq=1 Win=9 Len=0", "5000|80|odd flags|"),
         ("TCP", "x11(6000) > http [RST, ACK] Seq=1 Ack=1 Win=0 Len=0", "6000|80|RST|"),
         ("UDP", "5000 → 9999 Len=3", "5000|9999|data|"),
+        ("UDP", "Source port: 5000  Destination port: ntp", "5000|123|data|"),
         ("DNS", "Standard query 0x1a2b TXT a.example", "|53|DNS query|a.example"),
         ("DNS", "Standard query response 0x1a2b No such name A b.example SOA c", "53||NXDOMAIN|b.example"),
         ("TLSv1.3", "Client Hello (SNI=c.example)", "||TLS Client Hello|c.example"),

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from atena_parsers.column import NULL, Column, Kind, Rows
-from atena_parsers.logs.column_tools import first_of, integers, lazily
+from atena_parsers.logs.column_tools import first_of, lazily
 from atena_parsers.logs.fields import Field
 from atena_parsers.logs.mapping.mapped_log import MappedLog
 from atena_parsers.table import Source
@@ -44,4 +44,4 @@ def _row_numbers(size: int, numbers: Rows | None) -> Column:
 
 def _total(fields: list[Field]) -> Column:
     is_known = np.any([field.counts.codes != NULL for field in fields], axis=0)
-    return Column.of(pa.array(sum(integers(field.counts) for field in fields), mask=~is_known), Kind.NUMBER)
+    return Column.of(pa.array(sum(field.counts.numbers() for field in fields), mask=~is_known), Kind.NUMBER)

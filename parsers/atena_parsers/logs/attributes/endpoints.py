@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from atena_parsers import events
 from atena_parsers.column import NULL, Column, Kind, Mask
-from atena_parsers.logs.column_tools import first_of, lazily, normalised, only
+from atena_parsers.logs.column_tools import first_of, lazily, normalised
 from atena_parsers.logs.fields import Field
 from atena_parsers.logs.mapping.mapped_log import MappedLog
 from atena_parsers.logs.values import patterns
@@ -51,8 +51,8 @@ class Endpoints:
         texts = self._log.fields[f"{side}_ip"].texts
         found = [ip_addresses(texts)]
         is_link = (found[0].codes == NULL) & (texts.codes != NULL)
-        if pc.any(pc.match_substring(texts.dictionary.values, ",")).as_py():
-            found.insert(0, only(ip_addresses(texts, innermost=True), self._is_no_error(table)))
+        if texts.dictionary.matches(",").any():
+            found.insert(0, ip_addresses(texts, innermost=True).null_unless(self._is_no_error(table)))
         if self._log.has_info and is_link.any():
             info = Field("", pc.if_else(is_link, self._log.fields["info"].cells, None))
             macs = table.column("src_mac"), table.column("dst_mac")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from atena_parsers import events
 from atena_parsers.column import NULL, Column
-from atena_parsers.logs.column_tools import by_value, constant, integers, matching, only
+from atena_parsers.logs.column_tools import by_value, constant, matching
 from atena_parsers.logs.mapping.mapped_log import MappedLog
 from atena_parsers.logs.values import patterns
 from atena_parsers.logs.values.connection_states import state_event
@@ -45,7 +45,7 @@ def event_column(log: MappedLog, table: Table) -> Column:
         ),
     ]
     is_tcp = transport.holds(events.TCP) | (transport.codes == NULL)
-    found += (only(column, is_tcp) for column in (*log.read("state", state_event), *_flag_events(log)))
+    found += (column.null_unless(is_tcp) for column in (*log.read("state", state_event), *_flag_events(log)))
     if log.has_info:
         protocol = table.column("protocol")
         is_carried = transport.holds(events.TCP, events.UDP) & ~protocol.holds(events.TCP)
@@ -62,8 +62,8 @@ def _icmp_events(log: MappedLog, table: Table) -> Iterator[Column]:
         return
     is_icmp = table.column("transport").holds(events.ICMP, events.ICMPV6)
     is_v6 = matching(table.column("src_ip"), ":")
-    yield only(by_value(types, _ICMP_TYPES.get), is_icmp & ~is_v6)
-    yield only(by_value(types, _ICMPV6_TYPES.get), is_icmp & is_v6)
+    yield by_value(types, _ICMP_TYPES.get).null_unless(is_icmp & ~is_v6)
+    yield by_value(types, _ICMPV6_TYPES.get).null_unless(is_icmp & is_v6)
 
 
 def _dns_events(log: MappedLog) -> Iterator[Column]:
@@ -78,7 +78,7 @@ def _ftp_and_mail_events(log: MappedLog, table: Table) -> Iterator[Column]:
     if log.is_packets or "reply_code" in log.fields:
         is_mail = table.column("protocol").holds("SMTP")
         for role in ("reply_code", "command"):
-            yield from (only(column, is_mail) for column in log.read(role, _message("SMTP")))
+            yield from (column.null_unless(is_mail) for column in log.read(role, _message("SMTP")))
             yield from log.read(role, _message("FTP"))
 
 
@@ -90,7 +90,7 @@ def _flag_events(log: MappedLog) -> Iterator[Column]:
         return
     if payload := log.fields.get("payload"):
         loaded = of_flags(flags, lambda bits: events.of_tcp_flags(bits, has_payload=True))
-        yield only(loaded, integers(payload.counts) > 0)
+        yield loaded.null_unless(payload.counts.numbers() > 0)
     yield of_flags(flags, lambda bits: events.of_tcp_flags(bits, bool(bits & events.PSH_BIT)))
 
 

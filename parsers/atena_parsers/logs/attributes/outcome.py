@@ -9,7 +9,9 @@ import numpy as np
 from atena_parsers import events
 from atena_parsers.addresses import GROUP_ADDRESS_PATTERN
 from atena_parsers.column import NULL, Column, unified
-from atena_parsers.logs.column_tools import constant, integers, matching, only
+from atena_parsers.conversations import FIRST_UNPRIVILEGED_PORT
+from atena_parsers.logs.column_tools import constant, matching
+from atena_parsers.logs.mapping.aliases import key
 from atena_parsers.logs.mapping.mapped_log import MappedLog
 from atena_parsers.logs.values import patterns
 from atena_parsers.logs.values.connection_states import state_outcome
@@ -19,7 +21,6 @@ from atena_parsers.table import Lazy, Source, Table
 _REFUSING = re.compile(r"deny|denied|drop|block|reject|refus|discard|reset-|prevent", re.IGNORECASE)
 _ACCEPTING = re.compile(r"allow|accept|permit|pass|built|open|close|(client|server)-rst", re.IGNORECASE)
 _BARE_PACKET = 60  # bytes: a reset fills no more than the shortest Ethernet frame
-_FIRST_UNPRIVILEGED_PORT = 1024
 _ENDS = {
     "client": ("src_ip", "dst_ip"),
     "server": ("dst_ip", "src_ip"),
@@ -41,7 +42,9 @@ def _is_one_way(log: MappedLog) -> bool:
     """NetFlow leaves the count of replies at 0: the answer to a flow is a row of its own."""
     if "packets_back" not in log.fields or {"state", "flags_back"} & log.fields.keys():
         return False
-    return "flags" in log.fields and not integers(log.fields["packets_back"].counts).any()
+    replies = log.fields["packets_back"]
+    is_netflow = "flags" in log.fields or key(replies.name) in ("opkt", "outpkts")
+    return is_netflow and not replies.counts.numbers().any()
 
 
 def _outcome(log: MappedLog, table: Table) -> Column:
@@ -60,14 +63,14 @@ def _outcome(log: MappedLog, table: Table) -> Column:
     found += log.read("action", lambda text: events.ACCEPTED if _ACCEPTING.search(text) else None)
     outcome = log.first(found)
     is_announcement = matching(table.column("dst_ip"), GROUP_ADDRESS_PATTERN)  # it expects no answer
-    return only(outcome, ~(is_announcement & outcome.holds(events.UNANSWERED)))
+    return outcome.null_unless(~(is_announcement & outcome.holds(events.UNANSWERED)))
 
 
 def _replies(log: MappedLog, table: Table) -> Iterator[Column]:
     counts = log.fields["packets_back"].counts
-    packets = integers(counts)
+    packets = counts.numbers()
     yield constant(events.UNANSWERED, (packets == 0) & (counts.codes != NULL))
-    size = integers(log.fields["bytes_back"].counts) if "bytes_back" in log.fields else 0
+    size = log.fields["bytes_back"].counts.numbers() if "bytes_back" in log.fields else 0
     is_tcp = table.column("transport").holds(events.TCP)
     yield constant(events.ACCEPTED, (packets > 0) & (~is_tcp | (size > _BARE_PACKET * packets)))
 
@@ -75,8 +78,8 @@ def _replies(log: MappedLog, table: Table) -> Iterator[Column]:
 def _end(log: MappedLog, near: str, far: str, table: Table) -> Column:
     if log.names_originator:
         return table.column(near)
-    src, dst = (integers(table.column(name)) for name in ("src_port", "dst_port"))
-    is_from_server = (src > 0) & (src < _FIRST_UNPRIVILEGED_PORT) & (dst >= _FIRST_UNPRIVILEGED_PORT)
+    src, dst = (table.column(name).numbers() for name in ("src_port", "dst_port"))
+    is_from_server = (src > 0) & (src < FIRST_UNPRIVILEGED_PORT) & (dst >= FIRST_UNPRIVILEGED_PORT)
     if "direction" in log.fields:
         is_from_server |= log.fields["direction"].texts.holds("to_client")
     usual, reverse = unified(table.column(near), table.column(far))

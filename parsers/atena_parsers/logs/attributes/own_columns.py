@@ -23,6 +23,8 @@ from atena_parsers.table import Source
 
 _EPOCHS = r"1\d{9}(\d{3}|\d{6}|\d{9})?(\.\d+)?"
 _PROSE_WORDS = 4
+_CASED_CODES = ("history", "flgs")  # in Zeek and Argus, the case of a letter has a meaning
+_MOST_LABELS = 12  # in a sample; more are names or ids
 
 
 def own_columns(fields: dict[str, Field], order: DateOrder | None) -> tuple[dict[str, Source], list[str]]:
@@ -33,8 +35,21 @@ def own_columns(fields: dict[str, Field], order: DateOrder | None) -> tuple[dict
         sources[name] = lazily(partial(_typed, field, order))
         if _has_dates_of_either_order(field) and read_times(field.cells, order).open_order:
             warnings.append(open_order_warning(field))
-        warnings += doubtful_mark_warnings(field)
+        warnings += doubtful_mark_warnings(field) + _case_warnings(field)
     return sources, warnings
+
+
+def _case_warnings(field: Field) -> list[str]:
+    """Case may be evidence, as in a guessed password, so spellings of one label are not merged."""
+    labels = dict.fromkeys(field.sample)
+    if len(labels) > _MOST_LABELS or key(field.name).endswith(_CASED_CODES):
+        return []
+    first_spellings: dict[str, str] = {}
+    for label in labels:
+        if (first := first_spellings.setdefault(label.casefold(), label)) != label:
+            pair = f"{quoted(first)} and {quoted(label)}"
+            return [f"column {quoted(field.name)}: {pair} differ only in case, and count as two values"]
+    return []
 
 
 def shown_date_order(fields: Iterable[Field]) -> DateOrder | None:

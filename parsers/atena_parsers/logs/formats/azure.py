@@ -4,15 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from atena_parsers.logs.formats.json_document import (
-    flat_row,
-    is_json_document,
-    json_objects,
-    records_in_pieces,
-)
+from atena_parsers.logs.formats.json_document import flat_row, is_json_document, json_objects
+from atena_parsers.logs.formats.named_cells import Row, records_in_pieces
 from atena_parsers.logs.formats.text_file import TextFile
 from atena_parsers.logs.limits import check_nesting
-from atena_parsers.logs.records import Records, Row
+from atena_parsers.logs.records import Records
 
 _TUPLES = re.compile(rb'"flowTuples"\s*:\s*\[')
 _ENDS = ("start_time", "src_ip", "dst_ip", "src_port", "dst_port", "protocol", "direction")

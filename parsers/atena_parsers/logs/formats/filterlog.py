@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from atena_parsers.logs.formats.lines import most_lines_match, read_line_by_line, syslog_cells
+from atena_parsers.logs.formats.named_cells import Row
 from atena_parsers.logs.formats.text_file import TextFile
-from atena_parsers.logs.records import Records, Row
+from atena_parsers.logs.records import Records
 
 _LINE = re.compile(r"(?:(.{0,300}) )?(\d+,(?:[^,]*,){5}[a-z-]+,(?:in|out),([46]),.*)")
 _RULE = "rule subrule anchor tracker interface reason action direction ip_version"

@@ -7,12 +7,14 @@ from itertools import islice
 from typing import Any
 
 from atena_parsers.errors import AtenaError
+from atena_parsers.logs.formats.named_cells import Row, records_in_pieces
 from atena_parsers.logs.formats.text_file import PIECE_BYTES, TextFile
 from atena_parsers.logs.limits import MAX_OBJECT_BYTES, check_nesting, too_deep
-from atena_parsers.logs.records import Records, Row, records_of_rows
+from atena_parsers.logs.records import Records
 from atena_parsers.memory import has_room
 
-_PIECE_ROWS = 20_000
+# Loggers leave control characters in texts. A number too long for 64 bits is an id, and stays as written.
+DECODER = json.JSONDecoder(strict=False, parse_int=lambda text: int(text) if len(text) <= 20 else text)
 _LONGEST_WORD = 10  # such as -Infinity, which a piece may end in the middle of
 _PARSED_GROWTH = 8  # Python's objects against their text
 _OPENING = re.compile(rb'(?:\s*(?:#|//|```)[^\n]*\n){0,20}+\s*(\[\s*[{\]]|\{\s*["}])')
@@ -24,43 +26,45 @@ def is_json_document(data: bytes) -> bool:
 
 
 def read_json_document(text: TextFile) -> Iterator[Records]:
-    return records_in_pieces(map(flat_row, json_objects(text)), "JSON")
+    rows = (flat_row(found) for found in json_objects(text) if not _is_index(found))
+    return records_in_pieces(rows, "JSON")
 
 
-def records_in_pieces(rows: Iterator[Row], format: str) -> Iterator[Records]:
-    while (records := records_of_rows(islice(rows, _PIECE_ROWS), format)).size:
-        yield records
+def _is_index(record: dict[str, Any]) -> bool:
+    """What `tshark -T ek` writes before each packet."""
+    return len(record) == 1 and isinstance(index := record.get("index"), dict) and "_index" in index
 
 
 def json_objects(text: TextFile) -> Iterator[dict[str, Any]]:
     """The objects in an array, or one after another, up to any damage."""
-    decoder, pieces = json.JSONDecoder(strict=False), text.pieces(limits_lines=False)
+    pieces = text.pieces(limits_lines=False)
     held, start, lines_above, is_first = next(pieces).decode(), 0, 0, True
     while (start := _next_value(held, start)) < len(held) or not text.is_at_end:
-        found, is_unfinished = None, False
         try:
-            found, end = decoder.raw_decode(held, start)
+            found, end = _object_at(held, start)
         except json.JSONDecodeError as error:
-            is_unfinished = (
-                error.msg.startswith("Unterminated") or len(held[error.pos :].rstrip()) < _LONGEST_WORD
-            )
-        except RecursionError:
-            raise too_deep() from None
-        except ValueError:  # a number of thousands of digits
-            pass
-        if is_unfinished and not text.is_at_end:
+            is_near_end = len(held[error.pos :].rstrip()) < _LONGEST_WORD
+            if text.is_at_end or not (is_near_end or error.msg.startswith("Unterminated")):
+                line = lines_above + held.count("\n", 0, start) + 1
+                cause = f"{error.msg.removesuffix(' at')} at line {lines_above + error.lineno}"
+                text.notes.append(f"skipped the JSON from line {line} on ({cause})")
+                return
             lines_above += held.count("\n", 0, start)
             held, start = _extended(held[start:], pieces), 0
-        elif isinstance(found, dict):
+        else:
             is_alone = is_first and text.is_at_end and _next_value(held, end) == len(held)
             yield from _unwrapped(found) if is_alone else [found]
             start, is_first = end, False
-        else:
-            line = lines_above + held.count("\n", 0, start) + 1
-            text.notes.append(
-                f"the record at line {line} is not a JSON object; skipped it and all that follows"
-            )
-            return
+
+
+def _object_at(text: str, start: int) -> tuple[dict[str, Any], int]:
+    """The object, and where it ends."""
+    if not text.startswith("{", start):
+        raise json.JSONDecodeError("Expecting an object", text, start)
+    try:
+        return DECODER.raw_decode(text, start)
+    except RecursionError:
+        raise too_deep() from None
 
 
 def _extended(unfinished: str, pieces: Iterator[bytes]) -> str:
@@ -83,9 +87,8 @@ def _unwrapped(document: dict[str, Any]) -> list[dict[str, Any]]:
     holders = [document, *(value for value in document.values() if isinstance(value, dict))]
     lists = [value for holder in holders for value in holder.values() if isinstance(value, list)]
     rows = max(lists, key=len, default=[])
-    is_wrapper = (
-        len(document) <= (8 if len(rows) > 1 else 5) and rows and all(isinstance(row, dict) for row in rows)
-    )
+    most_keys = 8 if len(rows) > 1 else 5  # with more, it is one record that has a list in it
+    is_wrapper = rows and len(document) <= most_keys and all(isinstance(row, dict) for row in rows)
     return rows if is_wrapper else [document]
 
 
@@ -96,7 +99,9 @@ def flat_row(record: dict[str, Any]) -> Row:
     is_packet = isinstance(source := record.get("_source"), dict) and "layers" in source
 
     def add(name: str, value: Any, depth: int) -> None:
-        if isinstance(value, dict):
+        if isinstance(value, str) and name not in row:
+            row[name] = value
+        elif isinstance(value, dict):
             check_nesting(depth)
             for key, item in value.items():
                 if not (is_packet and (" " in key or ":" in key)):

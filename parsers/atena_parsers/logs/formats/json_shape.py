@@ -4,6 +4,7 @@ Arrow parses them many times faster than Python, but is only told of the keys an
 and checked against the limits.
 """
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -17,6 +18,7 @@ from atena_parsers.logs.records import Records
 from atena_parsers.logs.sparse import packed
 
 JSON_LINES = "JSON lines"
+_MOST_KEYS = 2_000  # with more, nearly all are rare, and Python is quicker
 _BLOCK_CELLS = 30_000_000
 _SCALARS = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: pa.string(), type(None): pa.null()}
 
@@ -26,18 +28,25 @@ class Shape:
 
     def __init__(self) -> None:
         self.keys: dict[str, Any] = {}
-        self._count = 0
+        self.key_count = 0
 
-    def learn(self, record: dict[str, Any]) -> None:
-        self._merged(self.keys, record, 1)
+    @property
+    def is_wide(self) -> bool:
+        return self.key_count > _MOST_KEYS
+
+    def learn(self, records: Iterable[dict[str, Any]]) -> None:
+        if self.is_wide:
+            return
+        for record in records:
+            self._merged(self.keys, record, 1)
 
     def parse(self, block: bytes) -> Records | None:
         """The block's records, if they all have this shape."""
         block = block.lstrip(b"\n")
         # Arrow takes a bare `null` for a row, and can crash on it.
-        if not self.keys or not block.startswith(b"{") or b"\nnull" in block:
+        if not self.keys or self.is_wide or not block.startswith(b"{") or b"\nnull" in block:
             return None
-        if block.count(b"{") * self._count > _BLOCK_CELLS:  # Arrow would fill in every key for every row
+        if block.count(b"{") * self.key_count > _BLOCK_CELLS:  # Arrow would fill in every key for every row
             return None
         with suppress(pa.ArrowException, UnicodeEncodeError):
             table = arrow_json.read_json(
@@ -59,8 +68,8 @@ class Shape:
             known = known if isinstance(known, dict) else {}
             for key, item in value.items():
                 if key not in known:
-                    self._count += 1
-                    check_shape(0, self._count)
+                    self.key_count += 1
+                    check_shape(0, self.key_count)
                 known[key] = self._merged(known.get(key, type(None)), item, depth + 1)
             return known
         if kind is list:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from atena_parsers.logs.formats.lines import first_lines, read_line_by_line, syslog_cells
+from atena_parsers.logs.formats.named_cells import Row
 from atena_parsers.logs.formats.text_file import TextFile
-from atena_parsers.logs.records import Records, Row
+from atena_parsers.logs.records import Records
 
 _KEY = r"[A-Za-z_][\w.-]{0,63}"
 # The key, a quoted value and a bare one. Spaces or commas part the pairs. Check Point writes key:"value".

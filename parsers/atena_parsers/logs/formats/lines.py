@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 
+from atena_parsers.logs.formats.named_cells import Row, records_of_rows
 from atena_parsers.logs.formats.text_file import TextFile
-from atena_parsers.logs.records import Records, Row, records_of_rows
+from atena_parsers.logs.records import Records
 
 # The priority and the time at the start of a syslog line. Either may be missing.
 SYSLOG_START = r"(?:<\d+>\d? ?)?(\d{4}-\d\d-\d\dT[\w:.+-]+|[A-Z][a-z]{2} +\d\d? (?:\d{4} )?\d\d:\d\d:\d\d)?"

@@ -29,7 +29,7 @@ class TextFile:
         self._encoding = ""  # as the first block showed
         self._newlines = io.IncrementalNewlineDecoder(None, translate=True)
         self._is_decoded = False  # to the end of the file
-        self._held = bytearray()  # decoded, and not yet handed out
+        self._held = b""  # decoded, and not yet handed out
         self._lines_above = 0  # the present piece
         self._skipped: Counter[str] = Counter()
         self._skipped_lines: dict[str, list[int]] = defaultdict(list)
@@ -48,7 +48,8 @@ class TextFile:
                 self.check_lines(piece)
             if quoted and not self.is_at_end and b'"' in piece and count_of(b'"', piece) % 2:
                 piece = b"".join([piece, *self._rest_of_cell()])
-            yield piece
+            if piece:
+                yield piece
             self._progress(self._file.tell() / self._size)
             if self.is_at_end:
                 return
@@ -84,16 +85,19 @@ class TextFile:
             if line.count(b'"') % 2 or self.is_at_end or not line.endswith(b"\n"):
                 return
 
-    def _next(self, least: int) -> bytes:
+    def _next(self, wanted: int) -> bytes:
         """That many bytes and the rest of their last line, unless that line passes the limit."""
-        held = self._held
-        enough = least + least // 8  # a shorter rest is taken along, so that a footer is never split
-        while not self._is_decoded and len(held) <= least + MAX_LINE_BYTES and held.find(b"\n", enough) < 0:
-            held += self._next_block()
-        end = (len(held) > enough and held.find(b"\n", least) + 1) or len(held)
-        piece = bytes(memoryview(held)[:end])
-        del held[:end]
-        return piece
+        if len(self._held) + self._size - self._file.tell() <= wanted + wanted // 8:
+            wanted *= 4  # a short rest is taken along, so that a footer is never split
+        blocks, block = [], self._held
+        while not (end := block.find(b"\n", max(wanted, 0)) + 1) and not self._is_decoded:
+            if (wanted := wanted - len(block)) < -MAX_LINE_BYTES:
+                break
+            blocks.append(block)
+            block = self._next_block()
+        end = end or len(block)
+        self._held = block[end:]
+        return b"".join([*blocks, block[:end]])
 
     def _next_block(self) -> bytes:
         decoded = UnicodeDammit(

@@ -169,3 +169,8 @@ def is_alias(name: str) -> bool:
 
 def is_wireshark_field(name: str) -> bool:
     return bool(_WIRESHARK_FIELD.match(name.lower()))
+
+
+def words_in(name: str) -> set[str]:
+    """The words of a name such as `FromPortNum` or `flow_from_host`, in lower case."""
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}

@@ -1,11 +1,10 @@
 """Roles for columns whose names are no aliases, from words in those names and from their values."""
 
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice
 
 from atena_parsers.logs.fields import Field, Roles
-from atena_parsers.logs.mapping.aliases import ENDS, SIDE_WORDS, key
+from atena_parsers.logs.mapping.aliases import ENDS, SIDE_WORDS, key, words_in
 from atena_parsers.logs.records import unnamed
 from atena_parsers.logs.values import patterns
 from atena_parsers.logs.values.protocols import is_protocol
@@ -77,7 +76,7 @@ def _is_protocol_name(text: str) -> bool:
 
 
 def names_end(name: str, side: str, thing: str) -> bool:
-    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
+    words = words_in(name)
     return bool(words & SIDE_WORDS[side]) and not words & _TRANSLATED and (thing != "port" or "port" in words)
 
 

@@ -47,7 +47,8 @@ class MappedLog:
         for role in _NEVER_ZERO:
             if role in fields and set(_ZEROS) & set(fields[role].sample):
                 fields[role] = fields[role].without(fields[role].texts.holds(*_ZEROS))
-        if "dns_code" in fields and self.mapping.get("name", "").startswith("dns_"):
+        # 0 is also the code for success, but only beside a name that was asked for.
+        if "dns_code" in fields and key(self.mapping.get("name", "")).startswith("dnsquery"):
             code = fields["dns_code"]
             fields["dns_code"] = code.without(code.texts.holds(*_ZEROS) & ~fields["name"].is_filled)
 

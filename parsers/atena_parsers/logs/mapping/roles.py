@@ -18,7 +18,7 @@ SETTABLE = (*ATTRIBUTES, "event", "name", "transport", "outcome", "action")
 
 
 def _is_port(text: str) -> bool:
-    return patterns.is_number(text) or text in SERVICES
+    return patterns.is_number(text) or text.lower() in SERVICES
 
 
 # What the values of a role look like, for the names that are not trusted alone.

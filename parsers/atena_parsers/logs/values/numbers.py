@@ -38,6 +38,7 @@ def _all_match(texts: pa.Array, pattern: str) -> bool:
 def measurements(texts: pa.Array, comma: Comma) -> pa.Array | None:
     """The texts as numbers, or None unless each is a number or a way to say that there is none."""
     texts = pc.if_else(pc.match_substring_regex(texts, _NO_NUMBER), None, texts)
+    texts = pc.replace_substring(texts, "\N{MINUS SIGN}", "-")
     if texts.null_count == len(texts) or pc.any(pc.match_substring_regex(texts, _IDENTIFIER)).as_py():
         return None
     if _all_match(texts, r"^-?\d+$"):

@@ -21,6 +21,8 @@ def port_numbers(texts: pa.Array, comma: Comma = Comma.LIST) -> pa.Array:
     numbers = counts(texts, comma)
     if numbers.null_count > texts.null_count:
         bracketed = pc.struct_field(pc.extract_regex(texts, r"\((?P<port>\d{1,5})\)$"), "port")
-        named = pa.array(SERVICES.values()).take(pc.index_in(texts, pa.array(SERVICES.keys())))
+        named = pa.array(SERVICES.values()).take(
+            pc.index_in(pc.ascii_lower(texts), pa.array(SERVICES.keys()))
+        )
         numbers = pc.coalesce(numbers, bracketed.cast(pa.int64()), named)
     return pc.if_else(np.asarray(numbers.fill_null(0)) < 1 << 16, numbers, None)

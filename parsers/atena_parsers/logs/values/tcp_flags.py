@@ -24,6 +24,8 @@ def flag_bits(text: str, base: int = 10) -> int | None:
         return int(text, 16)
     if re.fullmatch(r"\d{1,4}" if base == 10 else "[0-9a-f]{1,2}", text):
         return int(text, base)
+    if re.fullmatch(rf"(?i)(\W*+({'|'.join(_BITS)}))++\W*", text):
+        text = text.upper()
     if words := set(re.findall(r"\b[A-Z]{3}\b", text)) & _BITS.keys():
         return sum(_BITS[word] for word in words)
     if re.fullmatch(r"[.·* NCEUAPRSF]+", text):

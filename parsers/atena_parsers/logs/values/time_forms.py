@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-LONGEST_TIME = 80
+_LONGEST_TIME = 80
 
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
 _MONTH = rf"(?P<month_name>{'|'.join(MONTHS)})[a-z]{{0,6}}\.?"
 _FRACTION = r"(?:[.,](?P<fraction>\d+))?"
-_HALF = r"(?: ?(?:(?P<am>a\.? ?m\.?|上午|午前|오전)|(?P<pm>p\.? ?m\.?|下午|午後|오후)))?"
+_HALF = r"(?: *(?:(?P<am>a\.? *m\.?|上午|午前|오전)|(?P<pm>p\.? *m\.?|下午|午後|오후)))?"
 _CLOCK = rf"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d){_FRACTION})?{_HALF}"
 _ZONE = (
     r"(?: *(?:(?:utc|gmt)?(?P<sign>[-+])(?P<zone_hour>\d\d?):??(?P<zone_minute>\d\d)?(?: \(?[a-z]+\)?)?"
@@ -20,15 +20,15 @@ _YEAR = r"(?P<year>\d{4}|\d\d)"
 _FORMS = [
     re.compile(rf"\s*\[?{form}\]?\s*".encode(), re.IGNORECASE)
     for form in (
-        rf"(?:\+|(?P<minus>-))?(?P<whole>\d{{1,19}}|\d(?:(?:[,. ]|\xc2\xa0)\d{{3}}){{3,6}}){_FRACTION}",
+        rf"(?:\+|(?P<minus>-))?(?P<whole>\d{{1,19}}|\d(?:(?:[,.]| +)\d{{3}}){{3,6}}){_FRACTION}",
         r"(?P<float>-?\d(?:\.\d+)?e[-+]?\d\d?)",
         rf"(?P<year>\d{{4}})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?){_THEN_CLOCK}",
         rf"(?P<year>\d{{4}})/(?P<day_of_year>\d{{3}}){_THEN_CLOCK}",
         rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{{4}}|\d\d(?= )){_THEN_CLOCK}",
         rf"(?P<first>\d\d?)(?P<mark>[-/])(?P<next>\d\d?)(?P=mark){_YEAR}{_THEN_CLOCK}",
-        rf"{_WEEKDAY}(?P<day>\d\d?)[-/ ]?{_MONTH}[-/, ]*{_YEAR}{_THEN_CLOCK}",
+        rf"{_WEEKDAY}(?P<day>\d\d?)[-/ ]*{_MONTH}[-/, ]*{_YEAR}{_THEN_CLOCK}",
         rf"{_WEEKDAY}{_MONTH}[-/ ]+(?P<day>\d\d?)(?:st|nd|rd|th)?[-/, ]+(?P<year>\d{{4}}){_THEN_CLOCK}",
-        rf"{_WEEKDAY}{_MONTH} +(?P<day>\d\d?) {_CLOCK}{_ZONE} (?P<year>\d{{4}})",
+        rf"{_WEEKDAY}{_MONTH} +(?P<day>\d\d?) +{_CLOCK}{_ZONE} +(?P<year>\d{{4}})",
         rf"(?P<year>\d{{4}})(?P<month>\d\d)(?P<day>\d\d)[t _-](?P<hour>\d\d):?(?P<minute>\d\d):?"
         rf"(?P<second>\d\d){_FRACTION}{_ZONE}",
         r"(?P<minute>\d\d):(?P<second>\d\d)[.,](?P<fraction>\d+)",  # what Excel leaves of a time
@@ -77,7 +77,9 @@ class TimeForm:
 
 
 def time_form(text: bytes) -> TimeForm | None:
-    if len(text) <= LONGEST_TIME:
+    if len(text) <= _LONGEST_TIME:
+        # A no-break space becomes as many spaces as it has bytes, so that the parts keep their places.
+        text = text.replace(b"\xc2\xa0", b"  ").replace(b"\xe2\x80\xaf", b"   ")
         for form in _FORMS:
             if found := form.fullmatch(text):
                 return TimeForm(text, {part: found.span(part) for part in form.groupindex if found[part]})

@@ -15,7 +15,6 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from atena_parsers.column import NULL, Column, Kind, Mask
-from atena_parsers.logs.column_tools import integers
 from atena_parsers.logs.wireshark.info import Info
 
 _PADDED_FRAME, _BARE_HEADERS = 60, 54  # Ethernet pads a bare acknowledgement
@@ -78,7 +77,7 @@ def acknowledged_ports(
     found = np.full((2, len(length)), -1, np.int64)
     directions: dict[tuple[int, int], _Direction] = defaultdict(_Direction)
     places = np.flatnonzero(rows & (length.codes != NULL))
-    numbers = [integers(column)[places] for column in (*stated, length)]
+    numbers = [column.numbers()[places] for column in (*stated, length)]
     columns: list[NDArray[np.integer]] = [
         places,
         *(end.codes[places] for end in hosts),

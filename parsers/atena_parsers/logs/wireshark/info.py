@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from atena_parsers import events
 from atena_parsers.column import Column, Kind, Mask, Rows
-from atena_parsers.logs.column_tools import by_value, first_of, matching, only
+from atena_parsers.logs.column_tools import by_value, first_of, matching
 from atena_parsers.logs.values.ports import port_numbers
 from atena_parsers.logs.values.tcp_flags import flag_bits
 
@@ -110,7 +110,7 @@ class Info:
         found += [self._messages("HTTP", form) for form in _HTTP]
         for name in ("FTP", "SMTP"):
             if (rows := protocol.holds(name)).any():
-                found += [only(self._messages(name, form), rows) for form in _FTP_AND_MAIL]
+                found += [self._messages(name, form).null_unless(rows) for form in _FTP_AND_MAIL]
         return first_of(found)
 
     def sequence_numbers(self, rows: Rows) -> list[NDArray[np.int64]]:
@@ -136,7 +136,7 @@ class Info:
         flags = self._info.mapped(_part(self._segments, "flags"), Kind.LABEL)
         loaded = by_value(flags, lambda text: events.of_tcp_flags(flag_bits(text) or 0, has_payload=True))
         bare = by_value(flags, lambda text: events.of_tcp_flags(flag_bits(text) or 0, has_payload=False))
-        return first_of([only(loaded, matching(self._info, " Len=[1-9]")), bare])
+        return first_of([loaded.null_unless(matching(self._info, " Len=[1-9]")), bare])
 
     def _fixed_event(self) -> Column:
         texts = self._others.dictionary.values

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from atena_parsers import events
 from atena_parsers.column import NULL, Codes, Column, Kind, Mask
 from atena_parsers.grouping import factorize, grouped_order
-from atena_parsers.logs.column_tools import first_of, integers
+from atena_parsers.logs.column_tools import first_of
 from atena_parsers.logs.wireshark.acknowledgements import acknowledged_ports, port_columns
 from atena_parsers.logs.wireshark.info import Info
 from atena_parsers.table import Table
@@ -94,7 +94,7 @@ def _connection_ports(
     has_ports = (ports[0].codes != NULL) & (ports[1].codes != NULL)
     is_tcp = is_tcp & (src != dst)
     known, wanted = np.flatnonzero(is_tcp & has_ports), np.flatnonzero(is_tcp & ~has_ports)
-    src_port, dst_port = (integers(end)[known] for end in ports)
+    src_port, dst_port = (end.numbers()[known] for end in ports)
     low, high = np.where(is_reversed[known], [dst_port, src_port], [src_port, dst_port])
     connections, keys = factorize(pairs[known] << 32 | low << 16 | high)
     starts, ends = _lifetimes(connections, len(keys), known, event)

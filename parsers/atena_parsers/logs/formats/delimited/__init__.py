@@ -23,7 +23,7 @@ from atena_parsers.logs.formats.delimited.quoting import (
 )
 from atena_parsers.logs.formats.delimited.rows import read_rows
 from atena_parsers.logs.formats.text_file import TextFile
-from atena_parsers.logs.mapping.aliases import is_wireshark_field, key
+from atena_parsers.logs.mapping.aliases import key
 from atena_parsers.logs.records import Records, unnamed
 from atena_parsers.logs.values import patterns
 from atena_parsers.logs.values.numbers import Comma
@@ -58,7 +58,7 @@ def read_delimited(text: TextFile) -> Iterator[Records]:
 def _described(records: Records, layout: Layout) -> Records:
     if layout.names[: len(ATTRIBUTES)] == list(ATTRIBUTES):
         return _as_exported(records)
-    if any(map(is_wireshark_field, layout.names)) and layout.delimiter != ";":
+    if layout.is_tshark and layout.delimiter != ";":
         addresses = [cells for name, cells in records.columns.items() if key(name) in ("ipsrc", "ipv6src")]
         has_lists = not addresses or any(
             pc.any(pc.match_substring(cells, ",")).as_py() for cells in addresses

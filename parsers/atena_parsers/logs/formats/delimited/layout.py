@@ -31,6 +31,10 @@ class Layout:
     header: bytes = b""  # the line of names, which `cat` repeats
     quotes: bool = True
 
+    @property
+    def is_tshark(self) -> bool:
+        return any(map(is_wireshark_field, self.names))
+
 
 @dataclass(frozen=True)
 class _SampledRow:
@@ -62,7 +66,9 @@ def find_layout(data: bytes) -> tuple[Layout, int]:
     """The layout, and where the first row begins."""
     head = data[:_SAMPLE_BYTES]
     if len(data) > _SAMPLE_BYTES:
-        head = head[: head.rfind(b"\n") + 1] or head
+        head = head[: head.rfind(b"\n") + 1]
+    if not head:
+        raise AtenaError(f"the first line is longer than the limit of {_SAMPLE_BYTES // 1000} kB")
     text = head.decode(errors="ignore").replace("\0", "")
     delimiter = _delimiter(text)
     reader = csv.reader(io.StringIO(text.replace(" \n", "\n")), delimiter=delimiter, skipinitialspace=True)

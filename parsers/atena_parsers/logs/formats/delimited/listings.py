@@ -3,7 +3,7 @@
 import re
 
 _TSHARK_ROW = re.compile(
-    rb"(?m)^ *+(\d+) ++([\d.:]+|[\d-]+ [\d.:]+) ++(?:(\S+) )?(?:\xe2\x86\x92|->) "
+    rb"(?m)^ *+(\d+) ++(-?[\d.:]+|[\d-]+ [\d.:]+) ++(?:(\S+) )?(?:\xe2\x86\x92|->) "
     rb"(\S*) ++([^\n]{1,40}?) (\d+) "
 )
 _NFDUMP_HEADER = re.compile(rb"(?m)^Date (?:first seen|flow start)\s[^\n]{0,200}Src IP Addr:Port[^\n]*")

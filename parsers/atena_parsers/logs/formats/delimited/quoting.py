@@ -6,9 +6,9 @@ from atena_parsers.logs.formats.delimited.layout import Layout
 from atena_parsers.logs.mapping.aliases import is_alias
 
 _FEWEST_CELLS = 3
-_QUOTED = rb'"(?:[^"]|"")*+"'
+_QUOTED = rb'"(?:[^"]++|"")*+"'
 _PADDED_QUOTE = re.compile(rb'(%b)|([,;]) +(?=")' % _QUOTED)
-_SINGLE_QUOTED = re.compile(rb"(?<![^,;\t\n])'((?:[^\n']*+'){0,20}?[^\n']*+)'(?=[,;\t\n]|\Z)")
+_SINGLE_QUOTED = re.compile(rb"(?<![^,;|\t\n])'((?:[^\n']*+'){0,20}?[^\n']*+)'(?=[,;|\t\n]|\Z)")
 
 
 def has_single_quotes(head: bytes) -> bool:
@@ -21,8 +21,10 @@ def double_quoted(piece: bytes) -> bytes:
 
 
 def has_spaces_before_quotes(head: bytes) -> bool:
-    top = b"\n".join(head.split(b"\n", 2)[:2])
-    return without_spaces_before_quotes(top) != top
+    """A space follows each separator of the header or the first row, and somewhere a quote follows that."""
+    lines = re.sub(_QUOTED, b"x", head).split(b"\n", 2)[:2]
+    is_spaced = any(re.search(rb"[,;] ", line) and not re.search(rb"[,;][^ ]|[\t|]", line) for line in lines)
+    return is_spaced and without_spaces_before_quotes(head) != head
 
 
 def without_spaces_before_quotes(piece: bytes) -> bytes:
@@ -51,26 +53,22 @@ def cells_as_lines(piece: bytes) -> bytes:
 
 
 def with_stray_quotes_escaped(data: bytes, layout: Layout) -> bytes:
-    """Make plain text of each quote that opens a cell and does not close it."""
+    """Make plain text of each quote that neither opens nor closes a cell."""
     if b'"' not in data:
         return data
     mark = re.escape(layout.delimiter.encode())
-    sound = rb'"(?:[^"]++|"")*+"(?= *(?:%b|\n|\Z))' % mark
+    quoted = rb"%b(?= *(?:%b|\n|\Z))" % (_QUOTED, mark)
     plain = rb'(?!")[^%b\n]*+' % mark
-    # Older Wireshark quotes every cell, and leaves the quotes inside one bare or after a backslash.
-    loose = (
-        rb'"(?P<loose>(?:[^"\n]*+"){0,20}?[^"\n]*+)"(?=%b"|\n|\Z)' % mark
-        if layout.header[:1] == b'"'
-        else rb"(?P<loose>(?!))"
-    )
-    cells = re.compile(
-        rb'(?P<fine>(?:(?:%b|%b)(?: *[%b\n]|\Z))*+)(?:%b|(?P<stray>"[^%b\n]*+))?'
-        % (sound, plain, mark, loose, mark)
-    )
+    sound = rb"(?:(?:%b|%b)(?: *[%b\n]|\Z))*+" % (quoted, plain, mark)
+    # tshark and older Wireshark quote every cell, and leave the quotes inside one bare or after a backslash.
+    quotes_all = layout.is_tshark or layout.header.startswith(b'"')
+    inside = rb'(?:[^"\n]*+"){0,20}?[^"\n]*+' if quotes_all else rb"(?!)"
+    loose = rb'"(?P<loose>%b)"(?=%b++"|%b*+(?:\n|\Z))' % (inside, mark, mark)
+    unclosed = rb'(?P<unclosed>"[^%b\n]*+)' % mark
 
     def repair(found: re.Match[bytes]) -> bytes:
         if found["loose"] is not None:
-            return found["fine"] + quoted_cell(found["loose"].replace(b'\\"', b'"'))
-        return found["fine"] + (quoted_cell(found["stray"]) if found["stray"] else b"")
+            return found["sound"] + quoted_cell(found["loose"].replace(b'\\"', b'"'))
+        return found["sound"] + (quoted_cell(found["unclosed"]) if found["unclosed"] else b"")
 
-    return cells.sub(repair, data)
+    return re.sub(rb"(?P<sound>%b)(?:%b|%b)?" % (sound, loose, unclosed), repair, data)

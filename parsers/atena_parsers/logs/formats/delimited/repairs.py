@@ -2,16 +2,23 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import islice
 
 from atena_parsers.logs.formats.delimited.layout import Layout
 from atena_parsers.logs.formats.delimited.quoting import quoted_cell
-from atena_parsers.logs.mapping.aliases import is_wireshark_field
 from atena_parsers.logs.records import unnamed
 from atena_parsers.logs.values import patterns
 
 _FEWEST_REFITTED = 6  # columns
-_ADDRESSES = ("ip.src", "ip.dst")
+# What tshark's fields hold, to tell whether a row's cells were grouped rightly.
+_TESTS: dict[str, Callable[[str], bool]] = {
+    **dict.fromkeys(("ip.src", "ip.dst"), patterns.is_ip),
+    **dict.fromkeys(("eth.src", "eth.dst"), patterns.is_mac),
+    **dict.fromkeys(("ip.proto", "frame.len"), patterns.is_number),
+    "_ws.col.protocol": lambda cell: not cell.isdigit(),
+}
 _DATES = ("frame.time", "frame.time_utc")  # Jan 31, 2024
 
 
@@ -26,7 +33,7 @@ def single_spaced(data: bytes) -> bytes:
 def with_cells_regrouped(data: bytes, layout: Layout, malformed: list[str]) -> bytes:
     """The text with the malformed rows that have one sure reading put right, or the same object."""
     repaired = {}
-    if layout.delimiter == "," and any(map(is_wireshark_field, layout.names)):
+    if layout.is_tshark:
         repaired = {row.encode(): line for row in malformed if (line := _tshark_row(row, layout))}
     if layout.delimiter == "\t" and layout.header and b"\t\n" not in data:
         # An editor has trimmed the tabs before empty cells. A last line with no end was cut short instead.
@@ -57,23 +64,29 @@ def with_width_refitted(
 
 
 def _tshark_row(row: str, layout: Layout) -> bytes | None:
-    """Unquoted tshark output has commas inside Info, and between the two IP headers of a tunnel or error."""
+    """Unquoted, Info may hold the separator. So may a date, and the list of several IP headers' values."""
+    mark, cells = layout.delimiter, row.split(layout.delimiter)
     names = [name.lower() for name in layout.names]
-    cells = row.split(layout.delimiter)
-    for headers in (2, 1):
-        spans = [headers if name.startswith("ip.") else 1 + (name in _DATES) for name in names]
+    if row.startswith('"') or len(cells) <= len(names):
+        return None
+    for ip_headers in (3, 2, 1) if mark == "," else (1,):
+        spans = [
+            ip_headers if name.startswith("ip.") else 1 + (mark == "," and name in _DATES) for name in names
+        ]
         if "_ws.col.info" in names:
             spans[names.index("_ws.col.info")] += max(0, len(cells) - sum(spans))
-        if sum(spans) != len(cells) or len(cells) == len(names) or row.startswith('"'):
+        if sum(spans) != len(cells):
             continue
         remaining = iter(cells)
-        groups = [[next(remaining) for _ in range(span)] for span in spans]
-        addresses = [
-            c for name, group in zip(names, groups, strict=True) if name in _ADDRESSES for c in group
+        groups = [list(islice(remaining, span)) for span in spans]
+        known = [
+            (name, cell)
+            for name, group in zip(names, groups, strict=True)
+            if name in _TESTS
+            for cell in group
         ]
-        if all(patterns.is_ip(cell) or (headers == 1 and not cell) for cell in addresses) and (
-            addresses or headers == 1
-        ):
-            mark = layout.delimiter
+        addresses = [cell for name, cell in known if name in ("ip.src", "ip.dst")]
+        is_possible = ip_headers == 1 or (addresses and all(addresses))
+        if is_possible and all(_TESTS[name](cell) for name, cell in known if cell):
             return mark.encode().join(quoted_cell(mark.join(group).encode()) for group in groups)
     return None

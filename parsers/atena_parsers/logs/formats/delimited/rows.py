@@ -72,7 +72,8 @@ def _sound_table(data: bytes, start: int, end: int, layout: Layout) -> pa.Table 
             return None
     with suppress(pa.ArrowInvalid):
         table = _parse(pa.py_buffer(data)[start:end], layout)
-        if len(table) == count_of(b"\n", data, start, end) + 1 and not _repeats_header(table, layout):
+        is_whole = len(table) == count_of(b"\n", data, start, end) + 1
+        if is_whole and not _repeats_header(table, layout) and not _has_bare_quotes(table, layout):
             return table
     return None
 
@@ -80,6 +81,11 @@ def _sound_table(data: bytes, start: int, end: int, layout: Layout) -> pa.Table 
 def _repeats_header(table: pa.Table, layout: Layout) -> bool:
     place, name = max(enumerate(layout.names), key=lambda named: bool(named[1]))
     return bool(layout.header and pc.any(pc.starts_with(table.column(place), name)).as_py())
+
+
+def _has_bare_quotes(table: pa.Table, layout: Layout) -> bool:
+    """Arrow ends the quoting at a quote that tshark left inside a cell, and keeps the closing one as text."""
+    return layout.is_tshark and any(pc.any(pc.ends_with(cells, '"')).as_py() for cells in table.columns)
 
 
 def _repaired_table(text: TextFile, data: bytes, layout: Layout, lines_above: int) -> tuple[pa.Table, Layout]:
