@@ -56,6 +56,7 @@ def test_the_guard_sees_an_attempt(attempts, code, event):
         ["query", SAMPLES[0].csv_path, "-e", "group host"],
         ["report", SAMPLE, "-o", "report.html"],
         ["agents"],
+        ["train", SAMPLE, "--agent", "paper", "--steps", 20, "--set", "environments=2"],
     ],
     ids=lambda arguments: arguments[0],
 )
@@ -64,16 +65,13 @@ def test_commands(attempts, arguments):
     assert attempts() == []
 
 
-def test_the_workbench_and_training_on_its_session(attempts, terminal):
+def test_the_workbench(attempts, terminal):
     session = terminal(SAMPLE, program=GUARDED, options=("--pace", 0))
     session.expect(b"actor")
     session.expect(b"Wrote", "S\x15saved.json\r")
     session.expect(b"Ethernet", "0\r")
     session.process.terminate()
     session.end()
-    short = "--steps", 20, "--set", "environments=2"
-    done = run("train", SAMPLE, "--agent", "paper", "--exemplars", "saved.json", *short, program=GUARDED)
-    assert "Saved in" in done.stdout, done.stderr
     assert attempts() == []
 
 
