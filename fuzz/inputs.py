@@ -2,8 +2,8 @@
 
     python -m fuzz.inputs KIND [-max_total_time=30] [other libFuzzer options, or a file to replay]
 
-KIND is operations, wireshark_filter, session, known, targets or agent. A fault is any exception but
-`AtenaError`, or a run of over ten seconds; its input is written to the current folder.
+KIND is operations, wireshark_filter, session, known, targets, agent, answer_key or typed_answer. A fault is
+any exception but `AtenaError`, or a run of over ten seconds; its input is written to the current folder.
 """
 
 import sys

@@ -11,6 +11,8 @@ import typer
 from atena_parsers.errors import AtenaError
 from atena_parsers.text import printable
 from atena_tui.cli import options
+from atena_tui.cli.messages import tell
+from atena_tui.cli.options import Zone
 from atena_tui.cli.output import Force, Output, OutputFile
 from atena_tui.clock import Clock
 from atena_tui.drills.recipe import FEWEST_PACKETS, MOST_PACKETS, Difficulty, Mode, Recipe
@@ -18,15 +20,17 @@ from atena_tui.request import Request
 
 if TYPE_CHECKING:
     from atena_tui.drills.drill import Drill
+    from atena_tui.drills.material import Material
     from atena_tui.drills.records import Attempt
 
 app = typer.Typer(rich_markup_mode=None)
 
-Folder = Annotated[Path, typer.Argument(metavar="FOLDER", help="The drill's folder.")]
+# `Drill` says better than Typer why a folder cannot be read.
+Folder = Annotated[Path, typer.Argument(metavar="FOLDER", readable=False, help="The drill's folder.")]
 AnyFolder = Annotated[
-    Path | None, typer.Argument(metavar="[FOLDER]", help="The drill's folder. With none, your practice.")
+    Path | None,
+    typer.Argument(metavar="FOLDER", readable=False, help="The drill's folder. With none, your practice."),
 ]
-Zone = Annotated[str, typer.Option("--tz", metavar="ZONE", help="The zone for times: Asia/Tokyo, local.")]
 Ascii = Annotated[bool, typer.Option("--ascii", help="Draw with ASCII characters only.")]
 
 
@@ -121,17 +125,18 @@ def new(
     from atena_tui.drills.generated import generated
     from atena_tui.drills.key_file import read_key
 
-    drill = define(
-        folder,
-        lambda: list(map(read_key, keys)) if keys else generated(recipe, 2),
-        group=group,
-        for_everyone=everyone,
-        agent=agent,
-        minutes=minutes,
-    )
+    def rounds() -> "list[Material]":
+        materials = list(map(read_key, keys)) if keys else generated(recipe, 2)
+        for material in materials:
+            for warning in material.warnings:
+                tell(warning)
+        return materials
+
+    drill = define(folder, rounds, group=group, for_everyone=everyone, agent=agent, minutes=minutes)
     place = printable(shlex.quote(str(folder.resolve())))
-    rounds = "two rounds" if len(drill.scenarios()) == 2 else "one round"
-    print(f"Made a drill of {rounds}. {printable(audience(drill))}")
+    print(
+        f"Made a drill of {'one round' if len(keys or ()) == 1 else 'two rounds'}. {printable(audience(drill))}"
+    )
     print(f"Each trainee runs:  atena-tui drill play {place}")
     print(f"You run:            atena-tui drill results {place}")
 
@@ -148,9 +153,8 @@ def play(folder: Folder, zone: Zone = "UTC", ascii_only: Ascii = False) -> None:
         if (drill := _opened(folder)).is_practice:
             raise AtenaError("that folder holds practice; `atena-tui drill` goes on with it")
         if (attempt := drill.next_attempt(user_name())) is None:
-            raise AtenaError(
-                "you have finished this drill; `atena-tui drill debrief FOLDER` shows how it went"
-            )
+            command = f"atena-tui drill debrief {shlex.quote(str(folder))}"
+            raise AtenaError(f"you have finished this drill; `{command}` shows how it went")
         return drill, attempt
 
     DrillApp(next_round, Clock.named(zone), ascii_only=ascii_only).run_in_terminal()
@@ -198,10 +202,10 @@ def results(
     from atena_tui.export.webpage import html_report
 
     if not is_lead(drill := _opened(folder)):
-        raise AtenaError("only the drill's lead sees the results; `atena-tui drill debrief` shows your own")
+        raise AtenaError("only the drill's lead sees the results; `drill debrief FOLDER` shows your own")
     found = Results(drill, without or ())
     if form is None and path is None:
-        sys.stdout.write(text_report(found.blocks()))
+        sys.stdout.write(text_report(found.blocks(is_public=True)))
         return
     output = Output.checked(form, ("csv", "html", "markdown"), path, force, Request((str(drill.folder),)))
     render = {"html": html_report, "markdown": markdown_report}.get(output.export.key)
@@ -214,6 +218,8 @@ def results(
 
 def _opened(folder: Path | None) -> "Drill":
     from atena_tui.drills.drill import Drill
-    from atena_tui.drills.practice import practice_drill
+    from atena_tui.drills.practice import practice_folder
 
-    return practice_drill() if folder is None else Drill(folder)
+    if folder is None and not practice_folder().exists():
+        raise AtenaError("you have not practised yet; for a cohort's drill, name its folder")
+    return Drill(folder or practice_folder())

@@ -38,11 +38,13 @@ def define(
     """The folder appears whole and shared, or not at all."""
     if os.path.lexists(folder):
         raise AtenaError(f"{folder} exists; name a new folder")
-    if agent is not None and find_agent(agent) and agent not in built_in_names():
+    if agent is not None and agent not in built_in_names():
+        find_agent(agent)  # a bad one is refused now, and not when the trainees start
         if not Path(agent).is_dir():
             raise AtenaError(f"only you have the agent {agent}; give a folder that the trainees can read")
         agent = str(Path(agent).resolve())
     try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}.") as scratch:
             draft = Path(scratch, "drill")
             draft.mkdir()

@@ -4,7 +4,7 @@ import random
 import secrets
 from dataclasses import dataclass
 
-from atena_models.scenarios import CATALOGUE, KINDS, Scenario, generate
+from atena_models.scenarios import CATALOGUE, KINDS, Incident, Scenario, generate
 from atena_parsers.errors import AtenaError
 from atena_tui.drills.answers import Key
 from atena_tui.drills.kinds import NONE, OTHER, kind_named
@@ -12,7 +12,7 @@ from atena_tui.drills.material import Material
 from atena_tui.drills.recipe import FEWEST_PACKETS, MOST_PACKETS, Recipe
 
 USUAL_CLEAN_CHANCE = 0.1
-_MOST_DRAWS, _PAGE_ROWS = 5, 20
+_MOST_DRAWS, _PAGE_ROWS = 8, 20
 
 
 @dataclass(frozen=True)
@@ -58,15 +58,17 @@ def _hiding(kind: str, packets: int, level: Level, dice: random.Random) -> Scena
     for _ in range(_MOST_DRAWS):
         kinds = [kind] * (kind != NONE)
         scenario = generate(dice.getrandbits(48), kinds=kinds, packets=packets, share=level.share, tidy=True)
-        if not _ends_alone(scenario):
+        if not any(_shows_at_once(incident, scenario) for incident in scenario.incidents):
             break
     return scenario
 
 
-def _ends_alone(scenario: Scenario) -> bool:
-    """An incident that outlasts the everyday traffic fills the table's last page."""
-    tails = (incident.rows[-_PAGE_ROWS:] for incident in scenario.incidents)
-    return any(t[-1] - t[0] < _PAGE_ROWS and t[-1] + 1 == len(scenario.table()) for t in tails)
+def _shows_at_once(incident: Incident, scenario: Scenario) -> bool:
+    """Whether it takes up much of the table's first page, or the whole of its last."""
+    head, tail = incident.rows[:_PAGE_ROWS], incident.rows[-_PAGE_ROWS:]
+    if (head < _PAGE_ROWS).sum() > _PAGE_ROWS // 3:
+        return True
+    return bool(tail[-1] - tail[0] < _PAGE_ROWS and tail[-1] + 1 == len(scenario.table()))
 
 
 def _comparable(first: str, pool: list[str], least_packets: float) -> list[str]:

@@ -8,36 +8,34 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 import numpy as np
 
 from atena_models.engine.terms import subnet
-from atena_parsers.addresses import key_of
+from atena_models.exploration.targets import indicator
+from atena_parsers.addresses import MAC_PATTERN, key_of
 from atena_parsers.column import Column
 from atena_parsers.errors import AtenaError
 from atena_parsers.table import Table
 
 FORGED = "forged"
 _NOBODY = (FORGED, "spoofed", "unknown", "none")
-_MAC = re.compile(r"[0-9a-f]{2}([:-][0-9a-f]{2}){5}|[0-9a-f]{4}(\.[0-9a-f]{4}){2}")
-_WITH_PORT = re.compile(r"\[(.*:.*)\](?::\d+)?|([^:]+):\d+")
+_CISCO_MAC = re.compile(r"[0-9a-f]{4}(\.[0-9a-f]{4}){2}")
 _OWN_ADDRESSES = 2  # one of each version; a MAC that sends from more is a router's, or a forger's
 
 
 def is_mac(name: str) -> bool:
-    return _MAC.fullmatch(name) is not None
+    return re.fullmatch(MAC_PATTERN, name) is not None
 
 
-def split_hosts(text: str) -> list[str]:
+def _split(text: str) -> list[str]:
     joined = re.sub(r"\s+(?:-|to)\s+", "-", text.strip())
     return [word for word in re.split(r"[\s,;]+", joined) if word not in ("", "and")]
 
 
 def spelled(text: str) -> str:
     """One spelling for each address, MAC, subnet, range or name."""
-    word = re.sub(r"[\[(]([.:])[\])]", r"\1", text.strip().lower())
+    word = indicator(text.strip()) or text.strip().lower()
     if word in _NOBODY:
         return FORGED
-    if is_mac(word):
-        return bytes.fromhex(re.sub(r"\W", "", word)).hex(":")
-    if found := _WITH_PORT.fullmatch(word):
-        word = found[1] or found[2]
+    if _CISCO_MAC.fullmatch(word):
+        return bytes.fromhex(word.replace(".", "")).hex(":")
     if found := re.fullmatch(r"((?:\d+\.){1,3})[*x](?:\.[*x])*", word):
         octets = found[1].count(".")
         word = f"{found[1]}{'.'.join('0' * (4 - octets))}/{8 * octets}"
@@ -119,7 +117,7 @@ class Hosts:
 
     def read(self, text: str) -> tuple[str, ...]:
         """A typed list. A slip of the finger is refused, and not scored as a wrong host."""
-        names = tuple(dict.fromkeys(map(spelled, split_hosts(text))))
+        names = tuple(dict.fromkeys(map(spelled, _split(text))))
         for name in names:
             if name != FORGED and not self.meant_by(name):
                 raise AtenaError(f"{name} is nowhere in the data; give an address, a MAC or a subnet")
@@ -127,6 +125,6 @@ class Hosts:
 
 
 def _as_shown(value: str | None) -> str:
-    """Readers spell addresses in one way already; names differ in case, and IPv4 may be mapped."""
-    value = (value or "").lower()
+    """Readers spell addresses in one way already; names differ in case and dot, and IPv4 may be mapped."""
+    value = (value or "").lower().rstrip(".")
     return spelled(value) if value.startswith("::ffff:") else value

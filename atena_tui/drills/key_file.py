@@ -1,5 +1,6 @@
 """A lead's own scenario: an answer key in TOML, checked against the files that it names."""
 
+import os
 import re
 import tomllib
 from collections.abc import Callable, Iterator
@@ -10,6 +11,8 @@ from typing import Any, TypeVar, cast
 
 from atena_models.exploration.reading import DateOrder, Reading
 from atena_models.scenarios.truth import UNKNOWN
+from atena_models.storage import read_small
+from atena_parsers.column import Kind
 from atena_parsers.errors import AtenaError
 from atena_parsers.table import Table
 from atena_tui.clock import Clock
@@ -42,8 +45,12 @@ def read_key(path: Path) -> Material:
         table = reading.read(list(map(str, files)))
         if not table.is_network:
             raise AtenaError("no addresses were found in the data; name their columns under [map]")
+        if table.kind("time") is not Kind.TIME:
+            raise AtenaError('day and month could be either way round; add date_order = "dmy" or "mdy"')
     brief = file.one("brief", _text) or USUAL_BRIEF
-    return Material(files, _key(file, kinds, table), brief, reading=reading)
+    return Material(
+        files, _key(file, kinds, table), brief, reading=reading, warnings=table.provenance.warnings
+    )
 
 
 def _key(file: "_KeyFile", kinds: tuple[str, ...], table: Table) -> Key:
@@ -99,12 +106,8 @@ class _KeyFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         try:
-            if path.stat().st_size > LARGEST_KEY_BYTES:
-                raise AtenaError(f"{path} is too large to be an answer key")
-            self._text = path.read_text("utf-8-sig")
+            self._text = read_small(path, LARGEST_KEY_BYTES).decode("utf-8-sig")
             self.fields = tomllib.loads(self._text)
-        except OSError as error:
-            raise AtenaError(f"cannot read {path}: {error.strerror}") from None
         except (ValueError, RecursionError) as error:
             raise AtenaError(f"{path} is not valid TOML: {error}") from None
 
@@ -121,8 +124,8 @@ class _KeyFile:
                     raise self.error(name, f"{name} belongs above [{section}]", after=section)
 
     def data_file(self, name: str) -> Path:
-        if not (path := self.path.parent / name).is_file():
-            raise AtenaError(f"{path} is no file")
+        if not os.path.isfile(path := self.path.parent / name):  # noqa: PTH113 (Path.is_file may raise)
+            raise AtenaError(f"{path} is no file that you can read")
         return path.absolute()
 
     def one(self, name: str, read: Callable[[Any], T]) -> T | None:

@@ -16,3 +16,4 @@ class Material:
     brief: str = USUAL_BRIEF
     is_generated: bool = False
     reading: Reading = field(default_factory=Reading)
+    warnings: tuple[str, ...] = ()  # the reader's, for the lead

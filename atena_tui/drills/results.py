@@ -41,7 +41,8 @@ class Results:
         rounds = None if drill.is_practice else len(self._scenarios)
         self.comparisons = [compare(self.attempts, measure, rounds=rounds) for measure in (SCORE, TIME)]
 
-    def blocks(self) -> list[Block]:
+    def blocks(self, *, is_public: bool = False) -> list[Block]:
+        """Which questions were asked hints at the answer, so in public they wait until everyone is done."""
         finished = [attempt for attempt in self.attempts if attempt.is_finished]
         trainees = counted(len({attempt.trainee for attempt in self.attempts}), "trainee")
         left_out = f" Left out: {', '.join(self._without)}." * bool(self._without)
@@ -56,7 +57,8 @@ class Results:
         if finished:
             for comparison in self.comparisons:
                 blocks += _section(comparison)
-            blocks += [Heading(2, "Marks by question"), _questions(finished)]
+            if len(finished) == len(self.attempts) or self.drill.is_practice or not is_public:
+                blocks += [Heading(2, "Marks by question"), _questions(finished)]
         return [*blocks, Heading(2, "Trainees"), _roll(self.attempts)] if self.attempts else blocks
 
     def _caveats(self, finished: Sequence[Attempt]) -> Iterator[str]:

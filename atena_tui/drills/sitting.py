@@ -1,9 +1,13 @@
 """One trainee at one scenario: the clock, the answer and the exploration, all saved as they change."""
 
+import os
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from atena_models.agents.catalog import agent_names, find_agent
 from atena_models.engine.session import Node
@@ -42,7 +46,7 @@ class Sitting:
         self.scenario, self.rounds = scenarios[attempt.scenario], len(scenarios)
         self.table = drill.read(self.scenario, progress)
         self.hosts, self.times = Hosts(self.table), Times(self.table, clock)
-        self.failure: AtenaError | None = None  # of the latest write
+        self._failures: dict[Path, AtenaError] = {}  # of the latest write to each file
         self._agent = find_agent(drill.agent)
         # Marks and notes are private, and apart from the sessions that `--resume` opens.
         self._session_file = user_state_folder() / "drills" / f"{drill.id}-{attempt.scenario}.json"
@@ -56,11 +60,15 @@ class Sitting:
 
     def _exploration(self) -> Exploration:
         """The trainee's list of known-good hosts is not applied: it could hide the attacker."""
-        if self.attempt.sittings and self._session_file.exists():
+        if self.attempt.sittings and os.access(self._session_file, os.F_OK):
             saved = SavedSession.load(self._session_file)
             is_other = saved.agent != self._agent.name and saved.agent in agent_names()
             return saved.reopened(self.table, find_agent(saved.agent) if is_other else self._agent)
         return Exploration(self.table, self._agent)
+
+    @property
+    def failure(self) -> AtenaError | None:
+        return self._failures.get(self.drill.file) or self._failures.get(self._session_file)
 
     @property
     def answer(self) -> Answer:
@@ -106,25 +114,29 @@ class Sitting:
     def save(self) -> None:
         if self._since is not None:
             self._saved_at, attempt = self._now(), replace(self.attempt, seconds=self.seconds)
-            self._write(lambda: self.drill.save(attempt))
+            self._write(self.drill.file, lambda: self.drill.save(attempt))
 
     def keep(self, exploration: Exploration) -> None:
         if self._since is not None and (session := SavedSession.of(exploration)) != self._session:
             self._session = session
-            self._write(lambda: session.save(self._session_file) if session is self._session else None)
+            self._write(self._session_file, partial(self._save_unless_stale, session))
+
+    def _save_unless_stale(self, session: SavedSession) -> None:
+        if session is self._session:
+            session.save(self._session_file)
 
     def keep_earlier(self, trail: tuple[Footprint, ...]) -> None:
         self.attempt = replace(self.attempt, trail=self.attempt.trail + trail)
         self.save()
 
-    def _write(self, write: Callable[[], object]) -> None:
+    def _write(self, file: Path, write: Callable[[], object]) -> None:
         def guarded() -> None:
             if not isinstance(self.failure, SupersededError):
                 try:
                     write()
-                    self.failure = None
+                    self._failures.pop(file, None)
                 except AtenaError as error:
-                    self.failure = error
+                    self._failures[file] = error
 
         self._thread.submit(guarded)
 
@@ -145,11 +157,13 @@ class Sitting:
             marks = mark(self.answer, self.scenario.key, self.hosts)
             done = replace(self.attempt, marks=marks, score=total(marks), trail=self.attempt.trail + trail)
             try:
-                self.attempt, self.failure = self.drill.save(done), None
+                self.attempt = self.drill.save(done)
             except AtenaError:
                 self._since = self._now()
                 raise
-            self._session_file.unlink(missing_ok=True)
+            self._failures.clear()
+            with suppress(OSError):  # the result is stored, whatever the state of the trainee's home
+                self._session_file.unlink()
             return self.attempt
 
         return self._thread.submit(finish)

@@ -9,9 +9,10 @@ import pyarrow as pa
 from atena_parsers.column import NULL
 from atena_parsers.errors import AtenaError
 from atena_parsers.table import Table
-from atena_tui.clock import Clock
+from atena_tui.clock import Clock, Moment
 from atena_tui.drills.answers import TimeStyle
 
+LONGEST_UNDATED_SECONDS = 23 * 3600
 _MARGIN_SECONDS = 60  # a time may be rounded to the minute
 _NUMBER = re.compile(r"(#|frame|packet|row)\s*([0-9]{1,12})", re.IGNORECASE)
 _SECONDS = re.compile(r"(\+?)([0-9]{1,12}(?:\.[0-9]*)?)\s*s?")
@@ -22,14 +23,18 @@ def clock_text(seconds: float) -> str:
     return f"{minutes}:{rest:02}"
 
 
-def time_text(seconds: float, style: TimeStyle, clock: Clock, *, dated: bool = False) -> str:
+def moment_of(seconds: float, style: TimeStyle, clock: Clock) -> Moment:
     """As the workbench shows it, to the millisecond."""
     if style == "relative":
-        return f"{seconds:.6f}"[:-3] + " s"
-    moment = datetime.fromtimestamp(seconds, UTC)
-    if style == "zoned":
-        moment = moment.astimezone(clock.zone)
-    return f"{f'{moment.date()} ' * dated}{moment.time().isoformat('milliseconds')}"
+        return clock.read(f"{seconds:.6f}", "milliseconds")
+    stamp = datetime.fromtimestamp(seconds, UTC).replace(tzinfo=UTC if style == "zoned" else None)
+    return clock.read(stamp.isoformat(), "milliseconds")
+
+
+def time_text(seconds: float, style: TimeStyle, clock: Clock, *, dated: bool = False) -> str:
+    """Short, and such that `Times.read` takes it back."""
+    moment = moment_of(seconds, style, clock)
+    return str(moment) if style == "relative" else f"{moment.date} " * dated + moment.time
 
 
 class Times:
@@ -44,7 +49,7 @@ class Times:
         self.span = (int(used.min()) / 1e9, int(used.max()) / 1e9) if len(used) else None
 
     def text(self, seconds: float) -> str:
-        is_long = self.span is not None and self.span[1] - self.span[0] > timedelta(hours=23).total_seconds()
+        is_long = self.span is not None and self.span[1] - self.span[0] > LONGEST_UNDATED_SECONDS
         return time_text(seconds, self.style, self.clock, dated=is_long)
 
     def of_row(self, row: int) -> float | None:

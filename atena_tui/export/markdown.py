@@ -9,6 +9,7 @@ from atena_tui.export.report import Block, Code, Facts, Grid, Heading, Paragraph
 _PLAIN_WORD = re.compile(r"[^\W_](?:[^\W_]|[%',/-]|(?<=\d)\.(?=\d+%?$)|_(?=[^\W_]))*")
 _TIME_OF_DAY = re.compile(r"\d\d:\d\d:\d\d(\.\d+)?")
 _WORD = re.compile(r"(\(?)([^\s(]*\(\S*\)|\S+?)([),.;:?]*)(?=\s|$)")
+_HARMLESS_ALONE = ("/", "==", "!=")
 _LEVELS = "▁▂▃▄▅▆▇█"
 _BAR_WIDTH = 20
 
@@ -19,7 +20,7 @@ def _fence(text: str, least: int) -> str:
 
 def _word(found: re.Match[str]) -> str:
     before, word, after = found.groups()
-    if _PLAIN_WORD.fullmatch(word) or _TIME_OF_DAY.fullmatch(word):
+    if _PLAIN_WORD.fullmatch(word) or _TIME_OF_DAY.fullmatch(word) or word in _HARMLESS_ALONE:
         return found[0]
     gap, fence = " " * ("`" in word), _fence(word, 1)
     return f"{before}{fence}{gap}{word}{gap}{fence}{after}"

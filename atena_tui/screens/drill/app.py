@@ -63,7 +63,14 @@ class DrillApp(TerminalApp):
         if not sitting.attempt.is_finished:
             return False
         onward = "another drill" if sitting.drill.is_practice else "next round" * sitting.has_next_round
-        debrief = Debrief(sitting.attempt, sitting.scenario.key, self._clock, onward, agent_is_playing=True)
+        debrief = Debrief(
+            sitting.attempt,
+            sitting.scenario.key,
+            self._clock,
+            onward,
+            timed_out=sitting.is_out_of_time,
+            agent_is_playing=True,
+        )
 
         async def add_agents_path() -> None:
             with suppress(AtenaError):  # the result itself is stored
@@ -103,6 +110,7 @@ class ReviewApp(TerminalApp):
     def __init__(self, drill: "Drill", attempts: "list[Attempt]", clock: Clock, *, ascii_only: bool) -> None:
         super().__init__(ascii_only=ascii_only)
         self._scenarios, self._attempts, self._clock = drill.scenarios(), attempts, clock
+        self._limit_seconds = drill.limit_seconds
 
     def on_mount(self) -> None:
         self.run_worker(self._show())
@@ -112,6 +120,9 @@ class ReviewApp(TerminalApp):
 
         for attempt in self._attempts:
             key, onward = self._scenarios[attempt.scenario].key, "next" * (attempt is not self._attempts[-1])
-            if not await self.push_screen_wait(Debrief(attempt, key, self._clock, onward)):
+            debrief = Debrief(
+                attempt, key, self._clock, onward, timed_out=attempt.seconds == self._limit_seconds
+            )
+            if not await self.push_screen_wait(debrief):
                 break
         self.exit()

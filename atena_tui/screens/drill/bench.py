@@ -78,9 +78,8 @@ class DrillBench(Workbench):
     def _tick(self) -> None:
         sitting, limit = self.sitting, self.sitting.drill.limit_seconds
         sitting.tick()
-        if (
-            time := clock_text(sitting.seconds) + (f" of {clock_text(limit)}" if limit else "")
-        ) != self._shown_time:
+        time = clock_text(sitting.seconds) + (f" of {clock_text(limit)}" if limit else "")
+        if time != self._shown_time:
             self._shown_time = time
             self.set_status(time)
         failure = f"Your work is not being saved: {sitting.failure}" if sitting.failure else ""

@@ -9,11 +9,11 @@ from textual.binding import Binding, BindingType
 from atena_models.words.phrases import counted
 from atena_tui.drills.recipe import ASSISTED
 from atena_tui.drills.sitting import Sitting
-from atena_tui.drills.times import clock_text
+from atena_tui.drills.times import clock_text, moment_of
 from atena_tui.screens.reading import Page
 from atena_tui.widgets.text import KEY, STRONG, hanging, plain, wrapped
 
-WIDEST_PROSE = 100
+_WIDEST = 100
 _TASK = (
     "Is there an incident? If so: its kind, who attacked whom, when it started and ended, whether it "
     "worked, and the order of events. There may be none. Partly right answers earn partial credit, and "
@@ -46,9 +46,10 @@ class Brief(Page):
 
 
 def _lines(sitting: Sitting, width: int) -> list[Text]:
-    width, limit, times = min(width, WIDEST_PROSE), sitting.drill.limit_seconds, sitting.times
+    width, limit, times = min(width, _WIDEST), sitting.drill.limit_seconds, sitting.times
     size = counted(len(sitting.table), "packet" if sitting.table.provenance.frame else "row")
-    span = f", from {times.text(times.span[0])} to {times.text(times.span[1])}" if times.span else ""
+    moments = [str(moment_of(seconds, times.style, times.clock)) for seconds in times.span or ()]
+    span = f", from {' to '.join(moments)}" * bool(moments)
     clock = "No limit; your time is recorded."
     if limit:
         clock = f"At {clock_text(limit)}, your answer is handed in as it stands."

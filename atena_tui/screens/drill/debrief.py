@@ -40,10 +40,18 @@ class Debrief(PaneScreen[bool]):
     ]
 
     def __init__(
-        self, attempt: Attempt, key: Key, clock: Clock, onward: str = "", *, agent_is_playing: bool = False
+        self,
+        attempt: Attempt,
+        key: Key,
+        clock: Clock,
+        onward: str,
+        *,
+        timed_out: bool,
+        agent_is_playing: bool = False,
     ) -> None:
         super().__init__(Pane(_TITLES[0]))
         self.attempt, self._key, self._clock, self._onward = attempt, key, clock, onward
+        self._timed_out = timed_out
         self._agent_is_playing = agent_is_playing
         self._page = self._step = 0
         self._header, self._footer = Lines(), Lines()
@@ -80,9 +88,8 @@ class Debrief(PaneScreen[bool]):
 
     def _draw(self) -> None:
         attempt = self.attempt
-        self.pane.title = (
-            f"{attempt.trainee}: {attempt.score:.0f} of 100 in {clock_text(attempt.seconds)}, {attempt.mode}"
-        )
+        result = f"{attempt.score:.0f} of 100 in {clock_text(attempt.seconds)}, {attempt.mode}"
+        self.pane.title = f"{attempt.trainee}: {result}" + "; time ran out" * self._timed_out
         draws = (
             partial(pages.answer, attempt, self._key, self._clock),
             partial(pages.paths, attempt, self._agent_is_playing),

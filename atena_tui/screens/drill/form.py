@@ -6,13 +6,14 @@ from functools import partial
 from typing import Any
 
 from atena_models.scenarios import CATALOGUE
+from atena_models.scenarios.truth import SUCCEEDED
 from atena_parsers.errors import AtenaError
 from atena_tui.desk.paths import Completion
 from atena_tui.drills import kinds
 from atena_tui.drills.answers import LABELS, ROLES, Answer, worded
 from atena_tui.drills.hosts import FORGED
 from atena_tui.drills.sitting import Sitting
-from atena_tui.screens.drill.taking import offers
+from atena_tui.screens.drill.taking import is_at_finding, offers
 from atena_tui.screens.reading import Choice
 from atena_tui.screens.workbench import Workbench
 from atena_tui.widgets.prompt import Question
@@ -38,7 +39,7 @@ class Form:
     def _hint(self, name: str) -> str:
         attacker, victims = kinds.roles(self._answer.kind)
         return {
-            "kind": "or no incident",
+            "kind": "which attack, if there is one",
             "attackers": attacker,
             "victims": victims,
             "start": "its first packet: a time, or #NUMBER",
@@ -116,12 +117,10 @@ class Form:
                 self._set("kind", kind)
 
     async def _choose_outcome(self) -> None:
-        kind = CATALOGUE.get(self._answer.kind or "")
-        hints = [kind.success if kind else "", "", ""]
-        titles = zip(kinds.OUTCOME_TITLES.items(), hints, strict=True)
-        if outcome := await self._pick(
-            "Outcome", {name: Choice(title, hint) for (name, title), hint in titles}
-        ):
+        choices = {name: Choice(title) for name, title in kinds.OUTCOME_TITLES.items()}
+        if kind := CATALOGUE.get(self._answer.kind or ""):
+            choices[SUCCEEDED] = Choice(kinds.OUTCOME_TITLES[SUCCEEDED], kind.success)
+        if outcome := await self._pick("Outcome", choices):
             self._set("outcome", outcome)
 
     async def _choose_events(self) -> None:
@@ -151,12 +150,18 @@ class Form:
         if not found:
             raise AtenaError("there is no host or time here; move to one, or open the group with Enter")
         choices = [
-            Choice(f"{LABELS[name]:<10}{self._worded(name, replace(Answer(), **{name: value}))}")
+            Choice(f"{LABELS[name]:<10}{self._worded(name, Answer(**{name: value}))}")
             for name, value in found
         ]
-        if (index := await self._bench.choose("Take into your answer", choices)) is not None:
-            name, value = found[index]
-            if name in ROLES:
-                value = tuple(dict.fromkeys([*getattr(self._answer, name), *value]))
-            self._set(name, value)
-            self._bench.say(f"{LABELS[name]}: {self._worded(name)}. w shows the whole answer.")
+        if is_at_finding(self._bench) and len(found) > 1:
+            choices.append(Choice("All of these"))
+        if (index := await self._bench.choose("Take into your answer", choices)) is None:
+            return
+        taken = found[index : index + 1] or found
+        for name, value in taken:
+            is_added = name in ROLES
+            self._set(
+                name, tuple(dict.fromkeys([*getattr(self._answer, name), *value])) if is_added else value
+            )
+        told = "Taken" if len(taken) > 1 else f"{LABELS[name]}: {self._worded(name)}"
+        self._bench.say(f"{told}. w shows the whole answer.")

@@ -12,7 +12,7 @@ from atena_tui.drills.answers import LABELS, ROLES, Key, worded
 from atena_tui.drills.kinds import EVENTS, NONE, TITLES
 from atena_tui.drills.records import Attempt
 from atena_tui.drills.scoring import tolerance, worth
-from atena_tui.drills.times import time_text
+from atena_tui.drills.times import LONGEST_UNDATED_SECONDS, moment_of, time_text
 from atena_tui.drills.trail import Footprint
 from atena_tui.widgets import insight
 from atena_tui.widgets.text import (
@@ -30,13 +30,13 @@ from atena_tui.widgets.text import (
 )
 
 _GAP, _WIDEST = 3, 130
-_LABEL, _POINTS, _MOST_HOSTS = 10, 10, 8
+_LABEL, _POINTS, _YOURS, _MOST_HOSTS = 10, 10, 27, 8
 _HEADING = f"{STRONG} underline"
 
 
 def answer(attempt: Attempt, key: Key, clock: Clock, width: int) -> list[Text]:
     width = min(width, _WIDEST)
-    is_long = (key.end or 0) - (key.start or key.end or 0) > 86_400
+    is_long = (key.end or 0) - (key.start or key.end or 0) > LONGEST_UNDATED_SECONDS
     text = partial(time_text, style=key.time_style, clock=clock, dated=is_long)
     parties = {role: tuple(map(" = ".join, getattr(key, role))) for role in ROLES}
     true = worded(
@@ -57,9 +57,11 @@ def answer(attempt: Attempt, key: Key, clock: Clock, width: int) -> list[Text]:
         elif NONE not in key.kinds or given[name]:
             lines += _row(label, plain("(not shown by the data)", QUIET), yours, plain("-", QUIET), width)
     notes = [key.story]
-    if key.start is not None or key.end is not None:
+    if times := [seconds for seconds in (key.start, key.end) if seconds is not None]:
         lines += [Text(), *_timeline(attempt, key, text, width)]
         notes.insert(0, f"A time within {tolerance(key):.1f} s earns full marks.")
+        if key.time_style == "zoned":
+            notes.insert(0, f"Times are in {moment_of(times[0], key.time_style, clock).zone}.")
     return [*lines, Text(), *wrapped(plain(" ".join(" ".join(notes).split()), QUIET), width)]
 
 
@@ -93,7 +95,7 @@ def _timeline(attempt: Attempt, key: Key, text: Callable[[float], str], width: i
         if own is not None and true is not None:
             error = f"{abs(own - true):,.1f} s {'late' if own > true else 'early'}"
             entries.append((own, Text(), f"your {name}" + f", {error}" * (abs(own - true) >= 0.05)))
-    room = width - 27
+    room = width - _YOURS
     lines = [padded(plain("True timeline", _HEADING), room + 2) + plain("Yours", _HEADING)]
     for time, what, yours in sorted(entries, key=lambda entry: round(entry[0], 3)):
         left = hanging(plain(f"{text(time)}  ", QUIET), what, room)

@@ -15,10 +15,14 @@ Offer = tuple[str, Any]  # a field of the answer, and hosts to add to it or a ti
 _MOST_AT_ONCE = 256
 
 
+def is_at_finding(bench: Workbench) -> bool:
+    return bench.panes.focused is bench.panes.findings
+
+
 def offers(bench: Workbench, sitting: Sitting) -> list[Offer]:
-    pane = bench.panes.findings
-    if bench.panes.focused is pane and pane.cursor is not None:
-        return _of_finding(bench.assistant.findings[pane.cursor], sitting.times)
+    if is_at_finding(bench):
+        cursor = bench.panes.findings.cursor
+        return [] if cursor is None else _of_finding(bench.assistant.findings[cursor], sitting.times)
     return [*_hosts(bench.view.grid), *_times(bench.view.grid, sitting.times)]
 
 

@@ -1,12 +1,13 @@
 """`atena-tui drill`, as a lead's script would run it."""
 
+from atena_samples import SAMPLES
 from atena_tui.drills.drill import Drill
 from tests.tui.drills.making import KEY, finish, write_key
 from tests.tui.test_command_line import WATCHED, run
 
 
 def test_a_lead_defines_a_drill_and_exports_its_results(tmp_path):
-    folder, report = tmp_path / "friday", tmp_path / "report.html"
+    folder, report = tmp_path / "drills" / "friday", tmp_path / "report.html"
     made = run("drill", "new", folder, "--kind", "spam", "--packets", 8000, "--minutes", 20)
     assert f"atena-tui drill play {folder}" in made.stdout
     assert "spam" not in made.stdout.lower()
@@ -27,6 +28,18 @@ def test_a_wrong_key_is_one_line_and_makes_no_folder(tmp_path):
         f"atena-tui: {key}, line 8: no row with a time has the number 9999\n",
     )
     assert not (tmp_path / "drill").exists()
+
+
+def test_the_lead_is_told_of_damaged_data(tmp_path):
+    (tmp_path / "cut.pcap").write_bytes(SAMPLES[0].path.read_bytes()[:-5])
+    (key := tmp_path / "key.toml").write_text('files = "cut.pcap"\nkind = "other"\n')
+    done = run("drill", "new", tmp_path / "drill", "--key", key)
+    assert "one round" in done.stdout
+    assert "cut.pcap" in done.stderr
+
+
+def test_results_without_a_folder_ask_for_one_unless_there_is_practice():
+    assert "name its folder" in run("drill", "results").stderr
 
 
 def test_help_loads_nothing_heavy():

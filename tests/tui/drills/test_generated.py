@@ -189,6 +189,14 @@ def test_the_last_page_does_not_give_the_incident_away():
         assert not np.isin(last_page, rows_after(table, naming(material.key.victims[0][0]))).all()
 
 
+def test_the_first_page_does_not_give_the_incident_away():
+    for seed in range(12):
+        (material,) = generated(Recipe(("port_scan",), packets=8000, seed=seed))
+        table = Scenario(material.data[0], ()).table()
+        scan = rows_after(table, naming(material.key.attackers[0][0]), naming(material.key.victims[0][0]))
+        assert (scan < 20).sum() < 10
+
+
 def test_an_unknown_kind_is_refused_with_the_choices():
     with pytest.raises(AtenaError, match="choose from port_scan, os_fingerprinting"):
         kind_named("ransomware")

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from atena_parsers.errors import AtenaError
@@ -22,10 +24,23 @@ def test_a_party_may_have_several_names_and_a_key_several_kinds(tmp_path):
     assert (key.attackers, key.kinds) == (((SCANNER, DESKTOP),), ("port_scan", "password_guessing"))
 
 
+def test_dates_that_could_be_read_two_ways_need_an_order(tmp_path):
+    (tmp_path / "log.csv").write_text("time,src_ip,dst_ip\n01/02/2024 10:00:00,10.0.0.1,10.0.0.2\n")
+    (path := tmp_path / "key.toml").write_text('files = "log.csv"\nkind = "spam"\n')
+    with pytest.raises(AtenaError, match=r"line 1: .*add date_order"):
+        read_key(path)
+
+
+def test_an_endless_key_is_refused():
+    with pytest.raises(AtenaError, match="too large"):
+        read_key(Path("/dev/zero"))
+
+
 @pytest.mark.parametrize(
     ("right", "wrong", "message"),
     [
         ("mallory.csv", "nobody.csv", "line 1: .*nobody.csv is no file"),
+        ("mallory", "x" * 300, "line 1: .* is no file"),
         ('"The office rang."', "7", "line 2: expected text"),
         ('rang."', "rang.", r"not valid TOML.*line 2"),
         ("story =", "version = 2\nstory =", "line 3: .*upgrade"),

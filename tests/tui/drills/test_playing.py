@@ -40,7 +40,9 @@ async def test_a_whole_drill_in_each_mode(drill, monkeypatch):
     async with app.run_test(size=(80, 24)) as pilot:
         user = Trainee(pilot)
         brief = await user.begin()
-        assert all(words in brief for words in ("round 1 of 2", "The office rang.", "Manual"))
+        assert all(
+            words in brief for words in ("round 1 of 2", "The office rang.", "Manual", "12:00:00.000 UTC")
+        )
         seen = brief
         for keys in (["space"], ["."], ["f"], ["s"], ["r"], ["?", "q"], ["i", "q"], ["e", "q"], ["I", "q"]):
             for key in keys:
@@ -110,6 +112,17 @@ async def test_a_column_of_groups_is_taken_at_once(drill, monkeypatch):
     assert set(drill.attempts()[0].answer.victims) == {VICTIM, "192.168.100.53"}
 
 
+async def test_a_finding_is_taken_at_once(drill, monkeypatch):
+    app = app_for(drill, monkeypatch, "assisted")
+    async with app.run_test(size=(80, 24)) as pilot:
+        await (user := Trainee(pilot)).begin()
+        await user.until(lambda: user.bench.assistant.findings and not user.bench.assistant.is_playing)
+        await user.press("f", "T", "G", "enter")
+    app.finish()
+    answer = drill.attempts()[0].answer
+    assert (answer.attackers, answer.victims) == (TRUE.attackers, TRUE.victims)
+
+
 async def test_at_the_limit_the_answer_is_handed_in_as_it_stands(tmp_path, monkeypatch):
     app = app_for(drill := office_drill(tmp_path, minutes=10), monkeypatch)
     async with app.run_test(size=(80, 24)) as pilot:
@@ -117,7 +130,7 @@ async def test_at_the_limit_the_answer_is_handed_in_as_it_stands(tmp_path, monke
         await user.press("w", "1", "1", "1", "7")
         assert "of 10:00" in user.text
         app.sittings[0]._since -= 700
-        await user.shows("25 of 100 in 10:00")
+        await user.shows("25 of 100 in 10:00, manual; time ran out")
     app.finish()
     assert drill.attempts()[0].seconds == 600
 

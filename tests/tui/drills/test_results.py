@@ -58,6 +58,14 @@ def test_equal_scores_conclude_nothing(tmp_path):
     assert "10 rounds ran out of time" in text(drill)
 
 
+def test_in_public_the_questions_wait_until_everyone_is_done(drill):
+    play(drill, 1, 1)
+    assert "by question" in text(drill)
+    assert "by question" not in text_report(Results(drill).blocks(is_public=True))
+    finish(drill, "user0", 50)
+    assert "by question" in text_report(Results(drill).blocks(is_public=True))
+
+
 def test_a_user_can_be_left_out(drill):
     play(drill, 2, 1)
     assert "1 trainee; 1 of 2 rounds done. Left out: user0." in text(drill, without=["user0"])

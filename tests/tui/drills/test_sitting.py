@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from atena_models.engine.operations import Filter
-from atena_models.storage import user_config_folder
+from atena_models.storage import user_config_folder, user_state_folder
 from atena_parsers.errors import AtenaError
 from atena_tui.desk.autosave import earlier_sessions
 from atena_tui.drills.answers import Answer
@@ -68,6 +68,17 @@ def test_a_failed_hand_in_keeps_the_answer_and_can_be_repeated(drill):
         sitting.hand_in(()).result()
     assert sitting.failure is not None
     away.rename(drill.file)
+    assert sitting.hand_in(()).result().score == 100
+
+
+def test_a_home_that_cannot_be_written_is_told_of_and_costs_no_result(drill):
+    user_state_folder().parent.mkdir(parents=True, exist_ok=True)
+    user_state_folder().touch()
+    sitting = sit(drill, "user0")
+    step(sitting, "group src_ip")
+    sitting.answer = TRUE
+    sitting._thread.submit(lambda: None).result()
+    assert "cannot write" in str(sitting.failure)
     assert sitting.hand_in(()).result().score == 100
 
 
