@@ -134,9 +134,8 @@ def new(
 
     drill = define(folder, rounds, group=group, for_everyone=everyone, agent=agent, minutes=minutes)
     place = printable(shlex.quote(str(folder.resolve())))
-    print(
-        f"Made a drill of {'one round' if len(keys or ()) == 1 else 'two rounds'}. {printable(audience(drill))}"
-    )
+    size = "one round" if len(keys or ()) == 1 else "two rounds"
+    print(f"Made a drill of {size}. {printable(audience(drill))}")
     print(f"Each trainee runs:  atena-tui drill play {place}")
     print(f"You run:            atena-tui drill results {place}")
 

@@ -34,12 +34,8 @@ def check_of(table: Table, condition: Filter) -> Check:
         return Check("null")
     if isinstance(condition, Frames):
         return Check("in", tuple(table.column_at("number", condition.rows).to_arrow().to_pylist()))
-    kind, cmp, term = (
-        table.kind(condition.attr),
-        condition.cmp,
-        condition.term.encode(errors="replace").decode(),
-    )
-    is_text = kind not in (Kind.NUMBER, Kind.TIME)
+    cmp, term = condition.cmp, condition.term.encode(errors="replace").decode()
+    is_text = table.kind(condition.attr) not in (Kind.NUMBER, Kind.TIME)
     if "contains" in cmp and is_text:
         return Check("contains", (term,))
     dictionary = table.ends(condition.attr)[0].dictionary
@@ -71,13 +67,20 @@ def _listed(dictionary: Dictionary, condition: Filter, terms: list[str]) -> Chec
     return Check("in", tuple(dictionary.values.filter(pa.array(mask)).to_pylist()))
 
 
-def filters_in(condition: Condition) -> Iterator[Filter]:
+def listed_sets(display: Display) -> Iterator[tuple[int, str, tuple[Condition, ...]]]:
+    """Each set's number, its description, and all that its rows meet."""
+    described = display.sheet.column("predicates").texts().to_pylist()
+    for number, (found, words) in enumerate(zip(display.sets or (), described, strict=True), 1):
+        yield number, words, display.selection.whole.conditions + found.conditions
+
+
+def _filters_in(condition: Condition) -> Iterator[Filter]:
     match condition:
         case Not(part):
-            yield from filters_in(part)
+            yield from _filters_in(part)
         case AllOf(parts) | AnyOf(parts):
             for part in parts:
-                yield from filters_in(part)
+                yield from _filters_in(part)
         case Filter():
             yield condition
 
@@ -86,7 +89,7 @@ def derived_columns(display: Display) -> list[str]:
     """The attributes that a display rests on beyond the printed ones."""
     table, grouping = display.table, display.grouping
     conditions = [*display.selection.conditions, *(c for s in display.sets or () for c in s.conditions)]
-    attrs = [found.attr for found in filters_in(AllOf(tuple(conditions)))]
+    attrs = [found.attr for found in _filters_in(AllOf(tuple(conditions)))]
     attrs += [*grouping.keys, *(attr for _, attr in grouping.aggregates)]
     return [name for name in dict.fromkeys(attrs) if name in table.sources and name not in table.shown]
 

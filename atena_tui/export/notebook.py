@@ -13,6 +13,7 @@ _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
 }
+_NO_MATH = 'pd.set_option("display.html.use_mathjax", False)  # $...$ in a cell stays text'
 _SAME_INPUT = """import hashlib
 
 for path, sha256 in {}.items():
@@ -27,17 +28,17 @@ def notebook_of(subject: Subject) -> str:
     cells = [("markdown", markdown_of(title))]
     if subject.inputs:
         cells.append(("code", _SAME_INPUT.format(ascii({file.path: file.sha256 for file in subject.inputs}))))
-    cells.append(("code", loading_code(subject, displays).rstrip()))
+    cells.append(("code", f"{loading_code(subject, displays)}\n\n{_NO_MATH}"))
     for is_display, run in groupby(blocks, lambda block: isinstance(block, Shown)):
         if is_display:
-            cells += [("code", f"{display_code(b.display)}\nshown") for b in run if isinstance(b, Shown)]
+            cells += [
+                ("code", f"{display_code(b.display)}\nharmless(shown)") for b in run if isinstance(b, Shown)
+            ]
         else:
             cells.append(("markdown", "\n\n".join(map(markdown_of, run))))
     records = [_cell(number, kind, source) for number, (kind, source) in enumerate(cells, 1)]
-    return (
-        json.dumps({"nbformat": 4, "nbformat_minor": 5, "metadata": _METADATA, "cells": records}, indent=1)
-        + "\n"
-    )
+    notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": _METADATA, "cells": records}
+    return json.dumps(notebook, indent=1) + "\n"
 
 
 def _cell(number: int, kind: str, source: str) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from atena_models.engine.display_filter.comparisons import ends
 from atena_models.engine.operations import Filter
 from atena_parsers.column import Kind
 from atena_parsers.table import Table
-from atena_tui.export.checks import Check, check_of, derived_columns, inexactness, joined
+from atena_tui.export.checks import Check, check_of, derived_columns, inexactness, joined, listed_sets
 from atena_tui.export.subject import Statement, Subject
 
 _ORDERINGS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
@@ -24,6 +24,16 @@ _FUNCTIONS = {
     "max": "max()",
     "distinct": "nunique()",
 }
+_HARMLESS = '''
+
+def harmless(frame):
+    """For showing: control characters from the input become escapes."""
+
+    def escaped(value):
+        return ascii(value)[1:-1] if isinstance(value, str) and not value.isprintable() else value
+
+    return frame.apply(lambda c: c.map(escaped) if c.dtype.kind == "O" else c).rename(columns=escaped)
+'''
 _EACH_END = '''
 
 def each_end(rows, name, src, dst):
@@ -37,7 +47,7 @@ def each_end(rows, name, src, dst):
 def pandas_script(subject: Subject) -> Statement:
     display = subject.display
     note = inexactness(display, "pandas")
-    text = f"{loading_code(subject, [display])}\n\n{display_code(display)}\nprint(shown)"
+    text = f"{loading_code(subject, [display])}\n\n{display_code(display)}\nprint(harmless(shown))"
     return Statement(text, not note, note)
 
 
@@ -61,17 +71,16 @@ def loading_code(subject: Subject, displays: Iterable[Display]) -> str:
         attr for d in displays for attr in (*d.grouping.keys, *(of for _, of in d.grouping.aggregates))
     ]
     uses_ends = any(attr in subject.display.table.either_end for attr in grouped)
-    return "\n".join(lines) + ("\n" + _EACH_END) * uses_ends
+    return "\n".join(lines) + "\n" + _HARMLESS + _EACH_END * uses_ends
 
 
 def display_code(display: Display) -> str:
     """Code that sets `shown` from `df`."""
     table = display.table
     if display.sets is not None:
-        hidden, described = display.selection.whole.conditions, display.sheet.column("predicates").texts()
         lines = [
-            f"    ({number}, {words!a}, len({_rows(table, hidden + found.conditions)})),"
-            for number, (found, words) in enumerate(zip(display.sets, described.to_pylist(), strict=True), 1)
+            f"    ({number}, {words!a}, len({_rows(table, conditions)})),"
+            for number, words, conditions in listed_sets(display)
         ]
         return "\n".join(
             ["sets = [", *lines, "]", "shown = pd.DataFrame(sets, columns=['set', 'predicates', 'count'])"]
@@ -117,9 +126,8 @@ def _holds(table: Table, condition: Condition) -> str:
         case Filter():
             check = check_of(table, condition)
             tests = [_test(table, end, check) for end in ends(table, condition.attr)]
-            return "~" * condition.cmp.startswith("!") + joined(
-                " & " if check.test == "null" else " | ", tests
-            )
+            either_end = joined(" & " if check.test == "null" else " | ", tests)
+            return f"~{either_end}" if condition.cmp.startswith("!") else either_end
 
 
 def _test(table: Table, attr: str, check: Check) -> str:
@@ -130,7 +138,8 @@ def _test(table: Table, attr: str, check: Check) -> str:
         "starts": f"str.startswith({listed}, na=False)",
         "contains": f"str.contains({listed}, regex=False, na=False)",
     }
-    return f"df[{attr!a}].{calls.get(check.test) or f'{_ORDERINGS[check.test]}({listed}).fillna(False)'}"
+    calls |= {sign: f"{method}({listed}).fillna(False)" for sign, method in _ORDERINGS.items()}
+    return f"df[{attr!a}].{calls[check.test]}"
 
 
 def _literal(table: Table, attr: str, value: Any) -> str:

@@ -5,7 +5,7 @@ Blocks hold raw text from the input. Escaping it is the setter's job.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 import numpy as np
@@ -28,12 +28,11 @@ TIMELINE_BINS = 64
 _SHOWN_ROWS, _SHOWN_GROUPS = 5, 8
 _LONGEST_SENTENCE = 2000
 # A report travels further than the capture, and nobody chose the rows that it quotes.
-_CREDENTIAL = re.compile(
-    r"((?:^|: )(?:PASS|AUTH \S+|\S+ LOGIN \S+) )\S.*"
-    r"|(^C: )(?!STARTTLS$)[a-z0-9+/]{6,}={0,2}$"  # a line of SASL
-    r"|((?:pass|passwd|password|pwd|secret|token|api_?key|community)=)[^&\s]+",
-    re.IGNORECASE,
-)
+_LOGIN = r"(?:PASS:?|AUTH \S+|\S+ LOGIN \S+) "
+_PARAMETER = r"((?:pass|passwd|password|pwd|secret|token|api_?key|community)=)[^&\s]+"
+_SASL_LINE = r"(^C: )(?!STARTTLS$)[a-z0-9+/]{6,}={0,2}$"
+_SECRET_IN_CELL = re.compile(rf"((?:^|: ){_LOGIN})\S.*|{_SASL_LINE}|{_PARAMETER}", re.IGNORECASE)
+_SECRET_IN_SENTENCE = re.compile(rf"(\b(?:Request|C): {_LOGIN})\S.*|{_PARAMETER}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -118,9 +117,9 @@ def report_of(subject: Subject) -> list[Block]:
 def _findings(exploration: Exploration, findings: Sequence[Finding], clock: Clock) -> Iterator[Block]:
     for number, finding in enumerate(findings, 1):
         yield Heading(3, f"Finding {number}: {finding.kind}", finding.severity)
-        yield Paragraph(clipped(finding.summary, _LONGEST_SENTENCE))
+        yield Paragraph(_sentence(finding.summary))
         told = facts(exploration, finding, clock)
-        yield Facts([(name, clipped(value, _LONGEST_SENTENCE)) for name, value in told])
+        yield Facts([(name, _sentence(value)) for name, value in told])
         if found := filter_of(exploration, finding):
             is_printed = found.exact and len(found.text) <= _LONGEST_SENTENCE
             if is_printed:
@@ -148,14 +147,19 @@ def _timeline(exploration: Exploration, findings: Sequence[Finding], clock: Cloc
         yield Grid(("From", "To", "What"), rows, [False] * 3)
 
 
-def _without_credentials(text: str) -> str:
-    return _CREDENTIAL.sub(lambda found: f"{found[found.lastindex or 0]}(hidden)", text)
+def _without(secret: re.Pattern[str], text: str) -> str:
+    """A match keeps its one group, which leads up to the secret."""
+    return secret.sub(lambda found: f"{found[found.lastindex or 0]}(hidden)", text)
+
+
+def _sentence(text: str) -> str:
+    return clipped(_without(_SECRET_IN_SENTENCE, text), _LONGEST_SENTENCE)
 
 
 def _cell(text: str | None, kind: Kind, clock: Clock) -> str:
     if text and kind is Kind.TIME:
         return str(clock.read(text, "milliseconds"))
-    return clipped(_without_credentials(text or ""))
+    return clipped(_without(_SECRET_IN_CELL, text or ""))
 
 
 def _grid(sheet: Sheet, most: int, clock: Clock) -> Grid:
@@ -170,11 +174,9 @@ def _shown(display: Display, sheet: Sheet, clock: Clock) -> Shown:
     is_rows = groups is None and display.sets is None
     grid = _grid(sheet, _SHOWN_ROWS if is_rows else _SHOWN_GROUPS, clock)
     if not is_rows and len(sheet):
-        counts = sheet.column(
-            groups.count_name if groups and display.sets is None else "count", 0, len(grid.rows)
-        )
-        sizes = counts.to_arrow().to_pylist()
-        grid = Grid(grid.columns, grid.rows, grid.numeric, [size / max(*sizes, 1) for size in sizes])
+        name = groups.count_name if groups and display.sets is None else "count"
+        sizes = sheet.column(name, 0, len(grid.rows)).to_arrow().to_pylist()
+        grid = replace(grid, bars=[size / max(*sizes, 1) for size in sizes])
     rest = len(sheet) - len(grid.rows)
     return Shown(display, grid, f"And {rest:,} more." if rest else "")
 
@@ -196,8 +198,8 @@ def _steps(exploration: Exploration, clock: Clock) -> Iterator[Block]:
         yield Paragraph(f"Note: {note}", "note")
     last = exploration.session.root
     for step in exploration.steps:
-        yield Heading(3, clipped(f"Step {step.number}: {step.operation}"))
-        yield Paragraph(clipped(clock.reworded(step.caption), _LONGEST_SENTENCE))
+        yield Heading(3, clipped(_sentence(f"Step {step.number}: {step.operation}")))
+        yield Paragraph(_sentence(clock.reworded(step.caption)))
         yield Paragraph(_origin(step, exploration.steps, jumped=step.source is not last), "aside")
         if note := notes.pop(step.node.id, None):
             yield Paragraph(f"Note: {note}", "note")

@@ -17,7 +17,7 @@ from atena_parsers.column import Column, Kind
 from atena_parsers.errors import AtenaError
 from atena_parsers.table import Table
 from atena_parsers.text import printable
-from atena_tui.export.checks import Check, check_of, inexactness, joined
+from atena_tui.export.checks import Check, check_of, inexactness, joined, listed_sets
 from atena_tui.export.subject import Statement
 
 TABLE = "traffic"
@@ -67,10 +67,8 @@ def _stored_times(time_type: pa.DataType, nanoseconds: np.ndarray) -> list[Any]:
 
 def write_database(table: Table, out: IO[bytes]) -> None:
     """Every row, with the derived attributes too."""
-    names, identifiers = (
-        tuple(name for name in table.attributes if name in table.sources),
-        _identifiers(table),
-    )
+    names = tuple(name for name in table.attributes if name in table.sources)
+    identifiers = _identifiers(table)
     types = {Kind.NUMBER: "NUMERIC", Kind.TIME: ""}
     columns = ", ".join(f"{identifiers[name]} {types.get(table.kind(name), 'TEXT')}" for name in names)
     # In memory, so that no journal or half-written file with the default permissions touches the disk.
@@ -111,12 +109,10 @@ class _Query:
         return f"FROM {TABLE}" + "\nWHERE " * bool(conditions) + "\n  AND ".join(map(self._holds, conditions))
 
     def _sets(self) -> str:
-        display = self._display
-        hidden, described = display.selection.whole.conditions, display.sheet.column("predicates").texts()
         selects = [
             f'SELECT {number} AS "set", {_literal(words)} AS predicates, count(*) AS count '
-            + self._source(hidden + itemset.conditions).replace("\n", " ")
-            for number, itemset, words in zip(count(1), display.sets or (), described.to_pylist())
+            + self._source(conditions).replace("\n", " ")
+            for number, words, conditions in listed_sets(self._display)
         ]
         if len(selects) > _MOST_UNIONS:
             raise AtenaError(

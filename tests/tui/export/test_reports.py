@@ -5,6 +5,7 @@ from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -137,6 +138,27 @@ def test_quoted_rows_give_away_no_password(tmp_path):
     assert "hunter2" not in text
     assert text.count("(hidden)") == 4
     assert "user=bob" in text
+
+
+def test_captions_and_steps_give_away_no_password(tmp_path):
+    ftp = Connection(21)
+    (path := tmp_path / "logins.pcap").write_bytes(pcap([ftp.client(b"PASS hunter2\r\n") for _ in range(3)]))
+    subject = subject_of(path, "group info", 'filter info == "Request: PASS hunter2"', findings=())
+    assert all("hunter2" in step.caption + str(step.operation) for step in subject.exploration.steps)
+    assert "hunter2" not in exported(subject, "html")
+
+
+def test_pandas_shows_hostile_text_as_text(hostile, capsys):
+    exec(exported(hostile, "pandas"), {})
+    assert capsys.readouterr().out.replace("\n", "").isprintable()
+    cells = [
+        "".join(c["source"]) for c in json.loads(exported(hostile, "notebook"))["cells"] if "outputs" in c
+    ]
+    with pd.option_context("display.html.use_mathjax", True):
+        exec("\n".join(cells), names := {})
+        html = eval(cells[-1].splitlines()[-1], names)._repr_html_()
+    assert "tex2jax_ignore" in html
+    assert html.replace("\n", "").isprintable()
 
 
 def test_the_page_draws_its_charts_and_loads_nothing(subject):
