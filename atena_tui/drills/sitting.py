@@ -67,8 +67,17 @@ class Sitting:
         return Exploration(self.table, self._agent)
 
     @property
-    def failure(self) -> AtenaError | None:
-        return self._failures.get(self.drill.file) or self._failures.get(self._session_file)
+    def is_superseded(self) -> bool:
+        return isinstance(self._failures.get(self.drill.file), SupersededError)
+
+    @property
+    def unsaved(self) -> str:
+        """What the latest writes lost, in words; empty if nothing."""
+        if error := self._failures.get(self.drill.file):
+            return f"your latest work is not saved: {error}"
+        if error := self._failures.get(self._session_file):
+            return f"your answer and clock are saved, but not your steps: {error}"
+        return ""
 
     @property
     def answer(self) -> Answer:
@@ -98,9 +107,8 @@ class Sitting:
         if self.attempt.is_finished:
             onward = "; the same command starts the next round" * self.has_next_round
             return f"you scored {self.attempt.score:.0f} in {clock_text(self.seconds)}{onward}"
-        if self.failure is not None:
-            return f"your latest work is not saved: {self.failure}"
-        return f"the clock stands at {clock_text(self.seconds)}; the same command goes on from there"
+        stopped = f"the clock stands at {clock_text(self.seconds)}; the same command goes on from there"
+        return self.unsaved or stopped
 
     def start(self) -> None:
         """Start the clock, from where it last stood."""
@@ -131,7 +139,7 @@ class Sitting:
 
     def _write(self, file: Path, write: Callable[[], object]) -> None:
         def guarded() -> None:
-            if not isinstance(self.failure, SupersededError):
+            if not self.is_superseded:
                 try:
                     write()
                     self._failures.pop(file, None)

@@ -6,7 +6,6 @@ from typing import ClassVar
 from textual.binding import BindingType
 
 from atena_parsers.errors import AtenaError
-from atena_tui.drills.drill import SupersededError
 from atena_tui.drills.recipe import ASSISTED
 from atena_tui.drills.sitting import Sitting
 from atena_tui.drills.times import clock_text
@@ -82,11 +81,10 @@ class DrillBench(Workbench):
         if time != self._shown_time:
             self._shown_time = time
             self.set_status(time)
-        failure = f"Your work is not being saved: {sitting.failure}" if sitting.failure else ""
-        if failure != self._shown_failure:
-            self._shown_failure = failure
-            self.post_notice(failure)
-        if isinstance(sitting.failure, SupersededError):
+        if (unsaved := sitting.unsaved) != self._shown_failure:
+            self._shown_failure = unsaved
+            self.post_notice(unsaved[:1].upper() + unsaved[1:])
+        if sitting.is_superseded:
             self.app.exit()
         elif sitting.is_out_of_time and not sitting.attempt.is_finished:
             self._call_in()

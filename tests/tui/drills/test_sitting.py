@@ -66,7 +66,7 @@ def test_a_failed_hand_in_keeps_the_answer_and_can_be_repeated(drill):
     sitting.answer = TRUE
     with pytest.raises(AtenaError, match="cannot use"):
         sitting.hand_in(()).result()
-    assert sitting.failure is not None
+    assert "not saved" in sitting.unsaved
     away.rename(drill.file)
     assert sitting.hand_in(()).result().score == 100
 
@@ -78,7 +78,7 @@ def test_a_home_that_cannot_be_written_is_told_of_and_costs_no_result(drill):
     step(sitting, "group src_ip")
     sitting.answer = TRUE
     sitting._thread.submit(lambda: None).result()
-    assert "cannot write" in str(sitting.failure)
+    assert "not your steps: cannot write" in sitting.unsaved
     assert sitting.hand_in(()).result().score == 100
 
 
