@@ -34,7 +34,7 @@ ONE_CONNECTION = {
     "JSON after a header": f"{SYSLOG} suricata[7]: {EVENT}",
     "JSON after @cee": f"<174>1 {SYSLOG} suricata 7 - - @cee: {EVENT} ",
     "PAN-OS": "Jan 31 10:00:01 gw 1,2024/01/31 10:00:01,007,TRAFFIC,end,1,2024/01/31 10:00:01,10.0.0.1,"
-    "10.0.0.2,10.9.9.9,10.0.0.2,r,,,ssh,vsys1,a,b,e1,e2,p,2024/01/31 10:00:01,7,1,5000,22,6000,22,0x0,tcp,allow",
+    "10.0.0.2,10.9.9.9,10.0.0.2,r,,,ssh,v,a,b,e1,e2,p,2024/01/31 10:00:01,7,1,5000,22,6000,22,0x0,tcp,allow",
 }
 
 

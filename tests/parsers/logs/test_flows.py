@@ -105,3 +105,8 @@ def test_an_nfdump_listing_may_have_other_columns_and_one_way_flows():
         "53|10.0.0.1|90|accepted",
         "|224.0.0.1|60|",
     ]
+
+
+def test_a_flow_from_a_service_s_port_has_its_client_at_the_far_end():
+    table = read("src_ip,src_port,dst_ip,dst_port,dpkts\n10.0.0.2,443,10.0.0.1,50000,3\n")
+    assert rows(table, "client server service_port") == ["10.0.0.1|10.0.0.2|443"]

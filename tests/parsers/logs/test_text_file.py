@@ -17,7 +17,7 @@ OBJECTS = [dict(zip(CELLS[0], row, strict=True)) for row in ROWS]
 LOGS = {
     "csv": CSV,
     "malformed": CSV.replace("\n50,", "\n50,,").replace("\n150,", "\n"),
-    "line breaks in cells": CSV.replace("ECE]", "ECE\n\n\nand more]"),
+    "line breaks in cells": CSV.replace("ECE]", "ECE" + "\nand more" * 20),
     "UTF-16": CSV.replace("é", "\u0a41\u0100").encode("utf-16"),
     "UTF-16 big-endian": ("\ufeff" + CSV.replace("é", "\u0100\u0a41")).encode("utf-16-be"),
     "Windows-1252": CSV.encode("cp1252"),
@@ -40,6 +40,11 @@ def test_pieces_read_as_the_whole_does(name, monkeypatch):
     pieced = read(LOGS[name])
     assert everything(pieced) == everything(whole)
     assert pieced.provenance == whole.provenance
+
+
+def test_a_file_that_ends_with_a_block_logs_nothing(monkeypatch, caplog):
+    monkeypatch.setattr(text_file, "_BLOCK_BYTES", 8)
+    assert (texts(read("a,b\n1,2\n"), "b"), caplog.records) == (["2"], [])
 
 
 def test_a_json_array_on_one_line_is_cut_between_characters(monkeypatch):

@@ -51,3 +51,9 @@ def test_headings_in_json_make_no_columns():
     table = read(json.dumps([packet("a.example"), packet("b.example")]))
     assert texts(table, "name") == ["a.example", "b.example"]
     assert table.shown[12:] == ("_source.layers.dns.Queries.dns.qry.name",)
+
+
+def test_a_segment_s_length_tells_data_from_a_bare_acknowledgement():
+    row = "10.0.0.1,10.0.0.2,eth:ethertype:ip:tcp%s,0x0010,%d\n"
+    table = read("ip.src,ip.dst,frame.protocols,tcp.flags,tcp.len\n" + row % ("", 0) + row % (":tls", 9))
+    assert rows(table, "protocol event") == ["TCP|ACK", "TLS|data"]

@@ -15,7 +15,6 @@ from atena_parsers.logs.limits import MAX_LINE_BYTES
 
 _COUNTING_BYTES = 1 << 18
 _BLOCK_BYTES = 1 << 18  # decoded at a time; a small block stays in the processor's cache
-_WESTERN = ("windows-1252", "latin-1")
 PIECE_BYTES = 8 << 20
 LISTED_LINES = 10
 _MOST_LINES_IN_A_CELL = 2_000
@@ -28,7 +27,7 @@ class TextFile:
         self._file, self._size, self._progress = file, size, progress
         self._encoding = ""  # as the first block showed
         self._newlines = io.IncrementalNewlineDecoder(None, translate=True)
-        self._is_decoded = False  # to the end of the file
+        self._is_decoded = not size  # to the end of the file
         self._held = b""  # decoded, and not yet handed out
         self._lines_above = 0  # the present piece
         self._skipped: Counter[str] = Counter()
@@ -100,9 +99,8 @@ class TextFile:
         return b"".join([*blocks, block[:end]])
 
     def _next_block(self) -> bytes:
-        decoded = UnicodeDammit(
-            self._read_characters(), user_encodings=[self._encoding or "utf-8", *_WESTERN]
-        )
+        raw = self._read_characters()
+        decoded = UnicodeDammit(raw, user_encodings=[self._encoding or "utf-8", "windows-1252", "latin-1"])
         self._encoding = self._encoding or decoded.original_encoding or ""
         text = self._newlines.decode(decoded.unicode_markup or "", final=self._is_decoded)
         # `cat` leaves byte-order marks between files. Windows Firewall, and writers that crash, leave NULs.
@@ -120,7 +118,7 @@ class TextFile:
         # After four ASCII bytes, a character ends in any encoding.
         while not raw[-4:].isascii() and len(raw) < 2 * _BLOCK_BYTES and (more := self._file.read(4)):
             raw += more
-        self._is_decoded = len(raw) < _BLOCK_BYTES or self._file.tell() > self._size
+        self._is_decoded = self._file.tell() >= self._size
         return bytes(raw)
 
 
