@@ -217,8 +217,6 @@ def results(
 
 def _opened(folder: Path | None) -> "Drill":
     from atena_tui.drills.drill import Drill
-    from atena_tui.drills.practice import practice_folder
+    from atena_tui.drills.practice import practice_drill
 
-    if folder is None and not practice_folder().exists():
-        raise AtenaError("you have not practised yet; for a cohort's drill, name its folder")
-    return Drill(folder or practice_folder())
+    return practice_drill() if folder is None else Drill(folder)

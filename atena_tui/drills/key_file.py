@@ -17,7 +17,7 @@ from atena_parsers.errors import AtenaError
 from atena_parsers.table import Table
 from atena_tui.clock import Clock
 from atena_tui.drills.answers import Event, Key
-from atena_tui.drills.hosts import FORGED, Hosts
+from atena_tui.drills.hosts import FORGED, Hosts, is_many
 from atena_tui.drills.kinds import NONE, event_named, kind_named, outcome_named
 from atena_tui.drills.material import USUAL_BRIEF, Material
 from atena_tui.drills.times import Times
@@ -56,14 +56,6 @@ def read_key(path: Path) -> Material:
 def _key(file: "_KeyFile", kinds: tuple[str, ...], table: Table) -> Key:
     hosts, times = Hosts(table), Times(table, Clock())
 
-    def party(text: str) -> tuple[str, ...]:
-        names = [hosts.read(name) for name in text.split("=")]
-        if any(len(found) != 1 or FORGED in found for found in names):
-            raise AtenaError(
-                f"{text!r} is not one host or subnet; list each alone, and leave out the unknown"
-            )
-        return tuple(found[0] for found in names)
-
     def moment(value: Any) -> float:
         is_plain = isinstance(value, datetime | time | int | float)
         return times.read(str(value) if is_plain else _text(value))
@@ -85,7 +77,7 @@ def _key(file: "_KeyFile", kinds: tuple[str, ...], table: Table) -> Key:
             if (start is not None and at < start - 1) or (end is not None and at > end + 1):
                 raise AtenaError(f"{event} is not between the start and the end")
             events[event] = at
-    attackers, victims = tuple(file.each("attackers", party)), tuple(file.each("victims", party))
+    attackers, victims = _parties(file, "attackers", hosts), _parties(file, "victims", hosts)
     outcome = file.one("outcome", lambda value: outcome_named(_text(value)))
     return Key(
         kinds,
@@ -98,6 +90,29 @@ def _key(file: "_KeyFile", kinds: tuple[str, ...], table: Table) -> Key:
         times.style,
         file.one("story", _text) or "",
     )
+
+
+def _parties(file: "_KeyFile", role: str, hosts: Hosts) -> tuple[tuple[str, ...], ...]:
+    listed: set[str] = set()
+
+    def name_in(text: str) -> str:
+        found = hosts.read(text)
+        if len(found) != 1 or FORGED in found:
+            raise AtenaError(
+                f"{text!r} is not one host or subnet; list each alone, and leave out the unknown"
+            )
+        if found[0] in listed:
+            raise AtenaError(f"{found[0]} is listed twice")
+        listed.add(found[0])
+        return found[0]
+
+    def party(text: str) -> tuple[str, ...]:
+        names = tuple(map(name_in, text.split("=")))
+        if len(names) > 1 and any(map(is_many, names)):
+            raise AtenaError(f"= joins the names of one host, and {text!r} has a subnet or a range")
+        return names
+
+    return tuple(file.each(role, party))
 
 
 class _KeyFile:

@@ -20,12 +20,8 @@ class Wish:
     mode: Mode | None = None
 
 
-def practice_folder() -> Path:
-    return user_data_folder() / "practice"
-
-
 def practice_drill() -> Drill:
-    folder = practice_folder()
+    folder = user_data_folder() / "practice"
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:

@@ -29,6 +29,10 @@ GENERATED_CAVEAT = (
     "Generated drills resemble the agent's training data, which favours assisted mode. "
     "Expect less of the agent on real traffic."
 )
+_PRACTICE_CAVEAT = (
+    "These are one person's practice drills, which may differ in kind and difficulty. "
+    "For a cohort's drill, name its folder."
+)
 _CHART_WIDTH, _TEXT_WIDTH = 51, 79
 
 
@@ -65,7 +69,7 @@ class Results:
         if any(scenario.is_generated for scenario in self._scenarios.values()):
             yield GENERATED_CAVEAT
         if self.drill.is_practice:
-            yield "These are one person's practice drills, which may differ in kind and difficulty."
+            yield _PRACTICE_CAVEAT
         if timed_out := sum(attempt.seconds == self.drill.limit_seconds for attempt in finished):
             yield f"{counted(timed_out, 'round')} ran out of time, so the mean times are too short."
         if resumed := sum(attempt.sittings > 1 for attempt in finished):

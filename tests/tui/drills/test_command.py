@@ -38,8 +38,8 @@ def test_the_lead_is_told_of_damaged_data(tmp_path):
     assert "cut.pcap" in done.stderr
 
 
-def test_results_without_a_folder_ask_for_one_unless_there_is_practice():
-    assert "name its folder" in run("drill", "results").stderr
+def test_results_without_a_folder_say_that_they_are_practice():
+    assert "name its folder" in " ".join(run("drill", "results").stdout.split())
 
 
 def test_help_loads_nothing_heavy():

@@ -51,6 +51,8 @@ def test_an_endless_key_is_refused():
         (SCANNER, "203.0.113.200", "line 5: 203.0.113.200 is nowhere in the data"),
         (f'["{VICTIM}"]', f'[\n"{VICTIM}",\n# "10.9.9.9"\n"10.9.9.9",\n]', "line 9: 10.9.9.9 is nowhere"),
         (f'"{VICTIM}"', f'"{VICTIM}, {DESKTOP}"', "line 6: .* is not one host"),
+        (f'"{VICTIM}"', f'"{VICTIM}", "{DESKTOP} = {VICTIM}"', "line 6: .* is listed twice"),
+        (f'"{VICTIM}"', f'"{VICTIM} = 0.0.0.0/0"', "line 6: = joins the names of one host"),
         ('start = "12:01:40"', 'start = "18:00"', "line 7: 18:00 is outside the data"),
         ("#160", "#50", "line 8: the end is before the start"),
         ("#160", "#9999", "line 8: no row"),
