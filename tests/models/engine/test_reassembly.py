@@ -124,6 +124,11 @@ def test_tshark_agrees(frames, tmp_path):
     assert tshark_selects(path, CASES[frames]) == list(CASES[frames].values())
 
 
+def test_the_rows_are_described_as_they_were_asked_for():
+    session = session_after(read(data_of(web)), "where http.response.code == 200")
+    assert session.display.selection.description == "http.response.code == 200"
+
+
 def test_a_read_filter_keeps_the_packet_that_says_what_a_message_is(tmp_path):
     (path := tmp_path / "capture.pcap").write_bytes(data_of(web))
     table = Reading(read_filter='http.request.method == "POST"').read([str(path)])

@@ -24,9 +24,9 @@ _OPPOSITES = {"!=": "==", "===": "!=="}
 
 def in_any_layer(table: Table, test: Test, *, reassembles: bool, depth: int = 0) -> Condition:
     """The test on a row's own attributes, corrected for the rows in which Wireshark sees more or less."""
-    field = LAYER_FIELDS[test.field.text.lower()]
+    field = LAYER_FIELDS[name := test.field.text.lower()]
     own = field(table, test)
-    hidden, nests = _elsewhere(table, test.field.text.lower(), reassembles)
+    hidden, nests = _elsewhere(table, name, reassembles)
     if depth == _DEEPEST or not (len(hidden) or nests):
         return own
     rows = np.unique(np.concatenate([hidden, *(nest.owners for nest in nests)]))
@@ -46,6 +46,9 @@ def in_any_layer(table: Table, test: Test, *, reassembles: bool, depth: int = 0)
         own = all_of(own, Not(Frames.of(table, dropped, f"fails {test.text} in Wireshark")))
     if len(added := rows[passing & ~claimed]):
         own = any_of(own, Frames.of(table, added, f"passes {test.text} in Wireshark"))
+    # Where messages span segments, exceptions are the rule, and the rows read better as the test itself.
+    if len(dropped) and name.partition(".")[0] in FRAMINGS:
+        return Frames.of(table, np.flatnonzero(meets(table, own)), test.text)
     return own
 
 
