@@ -29,6 +29,7 @@ MAX_EXPANSION = 500
 EXPANSION_FLOOR = 1 << 30
 _BLOCK = 1 << 16
 _MAX_NESTING = 3
+_GZIP_BLOCK = 1 << 14  # small, so that the allocator reuses the room for what comes out
 _GZIP_FRAMING = 16 + zlib_ng.MAX_WBITS
 
 _DECOMPRESSORS: dict[bytes, Callable[[BinaryIO], Iterator[bytes]]] = {
@@ -142,7 +143,7 @@ def _blocks(read: Callable[[int], bytes], size: int = _BLOCK) -> Iterator[bytes]
 def _gzip_blocks(file: BinaryIO) -> Iterator[bytes]:
     """Not zlib-ng's `GzipFile`, which drops the last block of a file that is cut off."""
     member = zlib_ng.decompressobj(_GZIP_FRAMING)
-    for data in _blocks(file.read):
+    for data in _blocks(file.read, _GZIP_BLOCK):
         while data := data.lstrip(b"\0") if member.eof else data:  # zeros may pad a member
             if member.eof:
                 member = zlib_ng.decompressobj(_GZIP_FRAMING)

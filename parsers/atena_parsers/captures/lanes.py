@@ -15,6 +15,7 @@ from atena_parsers.grouping import run_starts
 
 _LANES = 512
 _SEARCHED = 1600  # bytes at the head of each lane: a record of everyday size starts in them
+_TRIED = 32  # places in each lane: small packets hold many numbers that could be lengths
 _STRIDE, _MOST_STRIDES = 8, 64  # finished lanes are dropped after each stride of steps
 
 
@@ -58,6 +59,9 @@ class Lanes:
         is_zero = (heads == 0).ravel()
         first_half, second_half = is_zero[:-3] & is_zero[1:-2], is_zero[2:-1] & is_zero[3:]
         is_short_length = second_half & ~first_half if self.order == "<" else first_half & ~second_half
-        lanes, offsets = np.divmod(np.flatnonzero(is_short_length), _SEARCHED)
-        places = start + (lanes + 1) * width + offsets
+        hits = np.flatnonzero(is_short_length)
+        lanes = hits // _SEARCHED
+        is_early = np.ones(len(hits), np.bool_)
+        is_early[_TRIED:] = lanes[_TRIED:] != lanes[:-_TRIED]
+        places = start + (lanes[is_early] + 1) * width + hits[is_early] % _SEARCHED
         return np.asarray(places[self.looks_like_record(buffer, places)])
