@@ -23,17 +23,18 @@ from atena_parsers.column import Column, Kind
 from atena_parsers.grouping import factorize
 
 # fmt: off
-_ICMP = {
+ICMP_EVENTS = {
     0: events.ECHO_REPLY, 3: events.UNREACHABLE, 5: events.REDIRECT, 8: events.ECHO_REQUEST,
     9: events.ROUTER_ADVERTISEMENT, 10: events.ROUTER_SOLICITATION, 11: events.TIME_EXCEEDED,
     13: events.TIMESTAMP_REQUEST, 14: events.TIMESTAMP_REPLY,
 }
-_ICMPV6 = {
+ICMPV6_EVENTS = {
     1: events.UNREACHABLE, 3: events.TIME_EXCEEDED, 128: events.ECHO_REQUEST, 129: events.ECHO_REPLY,
     133: events.ROUTER_SOLICITATION, 134: events.ROUTER_ADVERTISEMENT, 135: events.NEIGHBOR_SOLICITATION,
     136: events.NEIGHBOR_ADVERTISEMENT, 137: events.REDIRECT,
 }
 # fmt: on
+ARP_EVENTS = {1: events.ARP_REQUEST, 2: events.ARP_REPLY}
 _TLS = {
     TLS_HANDSHAKE << 24 | CLIENT_HELLO: events.TLS_CLIENT_HELLO,
     TLS_HANDSHAKE << 24 | SERVER_HELLO: events.TLS_SERVER_HELLO,
@@ -78,9 +79,9 @@ def _smb(protocol: str, commands: dict[int, str]) -> Callable[[int], str | None]
 
 # These read a gist that was set with the packet's own protocol...
 _BY_PACKET: dict[str, Callable[[int], str | None]] = {
-    "ICMP": lambda gist: _ICMP.get(gist >> 8),
-    "ICMPv6": lambda gist: _ICMPV6.get(gist >> 8),
-    "ARP": {1: events.ARP_REQUEST, 2: events.ARP_REPLY}.get,
+    "ICMP": lambda gist: ICMP_EVENTS.get(gist >> 8),
+    "ICMPv6": lambda gist: ICMPV6_EVENTS.get(gist >> 8),
+    "ARP": ARP_EVENTS.get,
     **dict.fromkeys(("IPv4", "IPv6"), lambda gist: events.FRAGMENT if gist & LATER_FRAGMENT else None),
     **dict.fromkeys(NAME_SERVICES, _dns),
     "NBNS": lambda gist: (
