@@ -33,7 +33,7 @@ def _times(capture: Capture, rows: Rows) -> np.ndarray:
 
 def _packets(capture: Capture, rows: Rows) -> Iterator[tuple[Frame, int, int]]:
     """Each with its time and its length on the wire."""
-    for batch in batches(rows):
+    for batch in batches(capture, rows):
         lengths = capture.packets.length[batch].tolist()
         yield from zip(capture.frames(batch), _times(capture, batch).tolist(), lengths, strict=True)
 

@@ -12,9 +12,11 @@ from functools import cached_property, partial
 import numpy as np
 
 from atena_models.engine.conditions import AllOf, AnyOf, Condition, Not
-from atena_models.engine.display_filter import FilterSyntaxError, Typed, condition_of, meaning_of, meets
 from atena_models.engine.display_filter.fragments import datagrams_of
-from atena_models.engine.display_filter.grammar import Parser, Test
+from atena_models.engine.display_filter.frames import meets
+from atena_models.engine.display_filter.grammar import FilterSyntaxError, Parser, Test
+from atena_models.engine.display_filter.meaning import Typed, condition_of, meaning_of
+from atena_models.engine.display_filter.payloads import is_search
 from atena_models.engine.display_filter.wire import capture_of, wire_of
 from atena_models.engine.operations import Filter
 from atena_parsers.column import Mask, Rows
@@ -22,7 +24,7 @@ from atena_parsers.errors import AtenaError
 from atena_parsers.table import Table
 from atena_tui.export.numbering import frame_numbers
 from atena_tui.export.subject import Statement
-from atena_tui.export.wireshark_terms import HEADER_FIELD, both, either, negated, options, respelled
+from atena_tui.export.wireshark_terms import HEADER_FIELD, both, either, negated, options, respelled, search
 
 LONGEST_FILTER = 100_000  # Linux allows 128 KiB for one argument
 _SHORT = 200
@@ -147,7 +149,7 @@ class _Translation:
             case _Spelled():
                 return condition.text
             case Typed():
-                return say(Parser(condition.expression, self._typed_test).parse())
+                return say(Parser(condition.expression, partial(self._typed_test, from_headers)).parse())
             case Not(part):
                 return (text := say(part)) and negated(text)
             case AllOf(parts):
@@ -158,8 +160,12 @@ class _Translation:
             case Filter():
                 return self._best_option(condition, context, from_headers)
 
-    def _typed_test(self, test: Test) -> Condition:
+    def _typed_test(self, from_headers: bool, test: Test) -> Condition:
         name = test.field.text
+        if self._is_capture and is_search(test):
+            # Wireshark's regular expressions are not quite RE2's.
+            is_exact = HEADER_FIELD.fullmatch(name) and test.relation != "matches"
+            return _Spelled((), search(test) if is_exact or not from_headers else "")
         is_renumbered = name.lower() == "frame.number" and not self._keeps_numbers
         if HEADER_FIELD.fullmatch(name) and name not in self._table.attributes and not is_renumbered:
             return _Spelled((), respelled(test))

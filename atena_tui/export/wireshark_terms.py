@@ -7,13 +7,14 @@ from decimal import Decimal
 
 import numpy as np
 
-from atena_models.engine.display_filter import literals, meets
+from atena_models.engine.display_filter import literals
 from atena_models.engine.display_filter.fields import LAYER_FIELDS
+from atena_models.engine.display_filter.frames import meets
 from atena_models.engine.display_filter.grammar import Test, Token
-from atena_models.engine.display_filter.numbers import ARP_OPCODES, ICMP_TYPES, ICMPV6_TYPES
 from atena_models.engine.operations import ORDERINGS, Filter
 from atena_models.engine.terms import number_of, split_list
 from atena_parsers import events
+from atena_parsers.captures.packet_events import ARP_EVENTS, ICMP_EVENTS, ICMPV6_EVENTS
 from atena_parsers.table import Table
 from atena_tui.export.checks import joined
 
@@ -42,7 +43,7 @@ _HEADER_EVENTS = {
     events.DNS_QUERY: _ON_PORT_53 + "dns.flags.response == 0",
     events.DNS_RESPONSE: _ON_PORT_53 + "dns.flags.rcode == 0",
     events.NXDOMAIN: _ON_PORT_53 + "dns.flags.rcode == 3",
-    **{event: f"arp.opcode == {number}" for event, number in ARP_OPCODES.items()},
+    **{event: f"arp.opcode == {number}" for number, event in ARP_EVENTS.items()},
 }
 _MESSAGE_FIELDS = {"HTTP": "http.request.method", "FTP": "ftp.request.command", "SMTP": "smtp.req.command"}
 
@@ -187,8 +188,8 @@ def _event(event: str, from_headers: bool) -> list[str]:
         is_code = word.isdigit()
         field = f"{protocol.lower()}.response.code" if is_code else _MESSAGE_FIELDS[protocol]
         return [f"{field} == {word if is_code else quoted(word)}"]
-    families = ("icmp", ICMP_TYPES), ("icmpv6", ICMPV6_TYPES)
-    tests = [f"{family}.type == {types[event]}" for family, types in families if event in types]
+    families = ("icmp", ICMP_EVENTS), ("icmpv6", ICMPV6_EVENTS)
+    tests = [f"{family}.type == {n}" for family, named in families for n in named if named[n] == event]
     return [*tests, either(tests)] if len(tests) > 1 else tests
 
 
@@ -204,6 +205,16 @@ def _names(attr: str, cmp: str, terms: list[str], from_headers: bool) -> list[st
         return [_ON_PORT_53 + test("dns.qry.name")]
     tests = [test(field) for field in ("dns.qry.name", "http.host", "tls.handshake.extensions_server_name")]
     return [*tests, either(tests)]
+
+
+def search(test: Test) -> str:
+    """A typed test of a packet's bytes. They go in quotes, where none can be taken for a field's name."""
+    if test.relation is None:
+        return test.field.text.lower()
+    (value,) = test.values
+    octets = literals.byte_string(value) if test.relation == "contains" else value.octets
+    text = re.sub(r"[^ -~]", lambda found: f"\\x{ord(found[0]):02x}", quoted(octets.decode("latin-1")))
+    return f"{test.field.text.lower()} {test.relation} {text}"
 
 
 def respelled(test: Test) -> str:

@@ -1,11 +1,16 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from atena_models.engine.conditions import passes
-from atena_models.engine.display_filter import FilterSyntaxError, condition_of, field_names, narrowed
+from atena_models.engine.display_filter import FilterSyntaxError, field_names, narrowed
+from atena_models.engine.display_filter.meaning import condition_of
 from atena_models.engine.selection import Selection
+from atena_parsers import events
 from tests.parsers.captures.craft import pcap, read
 from tests.tables import packets_table, plain_table, session_after, shown
 from tests.wireshark import OUTER_MAC, awkward_capture, awkward_frames, needs_tshark, tshark_selects
@@ -71,6 +76,23 @@ WIRESHARK = {
     "frame.time_relative < 1.5": [1, 2],
     "frame.time_epoch >= 1700000020": [21],
     'frame.time < "2023-11-14T22:13:21Z"': [1],
+    'frame contains "example"': [4, 7, 9, 10, 13],
+    'frame contains "EXAMPLE" || frame matches "^hello"': [],
+    'frame matches "NO NET.*r$"': [21],
+    "frame contains 88:b5": [21],
+    r'frame contains "\x88\265no"': [21],
+    'frame contains "\u0088\u00b5"': [],
+    r'frame matches "\x88\\xb5"': [21],
+    "tcp contains 00:16 && !(tcp.payload contains 00:16)": [7, 15],
+    'tcp contains "Host" || udp contains "hello"': [4, 11],
+    'tcp.payload matches "^get .*\\r$"': [],
+    'tcp.payload matches "(?s)^get .*\\r$"': [4],
+    "tcp.payload": [4, 5, 7],
+    "udp.payload contains 0a-05-00-01": [16],
+    'udp.payload matches "^\\x00{1000}\\x00{200}$"': [20],
+    'data.data contains "hell"': [11],
+    'http contains "401" || dns contains "www"': [5, 9, 10, 13],
+    "tls.handshake.type == 1": [7],
 }
 OURS = {
     "tcp.port in {22 443}": [7, 8, 15],
@@ -125,7 +147,11 @@ def test_tshark_agrees(tmp_path):
         ('http.host matches ^"("', "bad regular expression"),
         ("eth.src^[0:3] == 02:00:00", "slices"),
         ("^len(http.host) > 5", "functions"),
-        ('^tcp contains "x"', "bytes are not searched"),
+        ('^ssh contains "x"', "try frame contains"),
+        ("frame contains ^GET", "double quotes"),
+        ('frame contains ^""', "double quotes"),
+        ('frame matches ^"("', "bad regular expression"),
+        ("^tcp.payload == 4d:5a", "contains and matches only"),
         ("^udp.stream == 0", "tunnels"),
         ("^", "expected a field"),
         ("(" * 33 + "^" + "(" * 5000, "nest at most"),
@@ -178,6 +204,26 @@ def test_a_log_may_spell_protocols_with_versions():
     assert numbers(log, "tls || http") == [1, 2]
     with pytest.raises(FilterSyntaxError, match='try protocol == "GRE"'):
         numbers(log, "gre")
+
+
+@pytest.mark.parametrize("field", ["frame", "http", "tcp.payload", "data.data"])
+def test_a_log_has_no_bytes_to_search(field):
+    with pytest.raises(FilterSyntaxError, match="try info contains"):
+        numbers(packets_table(protocol=["HTTP"]), f'{field} contains "x"')
+
+
+def test_a_log_tells_only_the_hellos_of_a_handshake():
+    log = packets_table(event=[events.TLS_CLIENT_HELLO, events.TLS_SERVER_HELLO, "data"])
+    assert numbers(log, "tls.handshake.type == 2") == [2]
+    with pytest.raises(FilterSyntaxError, match="only the hellos"):
+        numbers(log, "tls.handshake.type == 11")
+
+
+def test_the_engine_loads_no_fields_until_a_filter_runs():
+    script = "import sys, atena_models.engine.transitions; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "atena_models.engine.display_filter" in loaded
+    assert "atena_parsers.captures" not in loaded
 
 
 def test_macs_of_another_link_are_not_ethernet():

@@ -11,12 +11,14 @@ import numpy as np
 from atena_models.engine.conditions import Condition, Not
 from atena_models.engine.display_filter import literals, scopes
 from atena_models.engine.display_filter.comparisons import Spelling, all_of, as_typed, compared
+from atena_models.engine.display_filter.fragments import datagrams_of
 from atena_models.engine.display_filter.frames import Frames, meets
-from atena_models.engine.display_filter.grammar import Test, Token
+from atena_models.engine.display_filter.grammar import FilterSyntaxError, Test, Token
 from atena_models.engine.display_filter.numbers import NUMBERS, holds
 from atena_models.engine.display_filter.wire import ETHERNET, capture_of, wire_of
 from atena_models.engine.operations import Filter
 from atena_parsers import events
+from atena_parsers.captures.capture import Capture
 from atena_parsers.captures.protocols import CODES
 from atena_parsers.column import NULL, Kind
 from atena_parsers.table import Table
@@ -56,9 +58,15 @@ class Attribute:
         return all_of(compared(table, self.attr, test, self.spelling), family, self.scope(table))
 
 
+def no_bytes(test: Test) -> FilterSyntaxError:
+    return test.field.error('a log has no packet bytes to search; try info contains "text"')
+
+
 def _protocol(scope: scopes.Scope, table: Table, test: Test) -> Condition:
     if test.relation in ("contains", "matches"):
-        raise test.field.error(f"packet bytes are not searched; try info {test.relation}")
+        if not capture_of(table):
+            raise no_bytes(test)
+        raise test.field.error(f"the bytes of {test.field.text} are not searched; try frame {test.relation}")
     if test.relation or test.bits:
         raise test.field.error(f"{test.field.text} is a protocol and has no value to compare")
     return all_of(scope(table))
@@ -117,12 +125,24 @@ def _stream(transport: str, table: Table, test: Test) -> Condition:
         if not nested.is_quoted and meets(nested.table, Filter("transport", "==", transport)).any():
             raise test.field.error("Wireshark also numbers the tunnels of this capture; use stream")
     if meets(table, Filter("transport", "==", transport), wire_of(table).fragments).any():
-        raise test.field.error("Wireshark numbers fragments only once they are whole; use stream")
+        return _stream_among_fragments(transport, table, capture, test)
     streams = capture.streams
     connections = int((streams.transport_of(streams.first_rows) == CODES[events.TCP]).sum())
     first, side = (0, "<") if transport == events.TCP else (connections, ">=")
     own = Filter("stream", side, str(connections))
     return Attribute("stream", lambda token: str(literals.integer(token) + first), lambda _: own)(table, test)
+
+
+def _stream_among_fragments(transport: str, table: Table, capture: Capture, test: Test) -> Condition:
+    """Wireshark numbers a datagram once it is whole, and so in another order."""
+    streams, datagrams = capture.streams, datagrams_of(table)
+    own = np.where(streams.transport_of(slice(None)) == CODES[transport], streams.codes, 0)
+    shown = own.copy()
+    shown[datagrams.elsewhere.hidden] = 0
+    shown[datagrams.lasts] = own[datagrams.firsts]
+    rows = np.flatnonzero(shown)
+    _, firsts, places = np.unique(shown[rows], return_index=True, return_inverse=True)
+    return Frames.of(table, rows[holds(test, firsts.argsort().argsort()[places])], test.text)
 
 
 def _header_fields() -> dict[str, Field]:

@@ -1,6 +1,7 @@
 """Wireshark shows a datagram on the IP fragment that completes it, and the table on its first."""
 
 import struct
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,8 +10,10 @@ import numpy as np
 from atena_models.engine.display_filter.wire import (
     RAW_IP,
     Elsewhere,
+    Nested,
     capture_of,
     fragment_header_at,
+    in_pieces,
     kept_with_table,
     layouts,
     read_nested,
@@ -20,12 +23,15 @@ from atena_parsers.column import Rows
 from atena_parsers.table import Table
 
 _KEPT_BYTES = 512  # every field lies within this much of a datagram
+_LARGEST = 1 << 17
 _UNIT = 8  # of an offset
 
 
 class Datagrams(NamedTuple):
     elsewhere: Elsewhere
     overlapping: Rows  # Wireshark may put these together in another way
+    firsts: Rows  # for each datagram, the fragment that starts it
+    lasts: Rows  # and the one that completes it
 
 
 class _Fragment(NamedTuple):
@@ -39,33 +45,70 @@ class _Fragment(NamedTuple):
 class _Datagram:
     size: int | None = None
     units: int = 0  # a bit for each that has come
-    start: bytearray = field(default_factory=lambda: bytearray(_KEPT_BYTES))
+    first: int = 0
+    bodies: list[tuple[int, bytes]] = field(default_factory=list)  # each after its offset
+
+    def start(self, most: int) -> bytearray:
+        joined = bytearray(most)
+        for offset, body in self.bodies:
+            joined[offset : offset + len(body)] = body
+        return joined[:most]
 
 
-@kept_with_table
-def datagrams_of(table: Table) -> Datagrams:
-    capture, hidden, overlapping, whole = capture_of(table), [], [], []
+class _Arrival(NamedTuple):
+    row: int
+    body: bytes
+    is_overlapping: bool
+    first: int
+    whole: bytes  # the IP packet, if this fragment completes one
+
+
+def _arrivals(table: Table, kept_bytes: int) -> Iterator[_Arrival]:
+    capture, overlapped = capture_of(table), set()
     pending: dict[tuple[bytes, int, int], _Datagram] = {}
-    overlapped = set()
     for layout in layouts(capture, wire_of(table).fragments) if capture else ():
         if layout.start is None or not (fragment := _fragment(layout.frame.data[layout.start :])):
             continue
         key, offset, is_last, body = fragment
-        datagram = pending.setdefault(key, _Datagram())
+        datagram, whole = pending.setdefault(key, _Datagram()), b""
         units = _units(len(body)) << offset // _UNIT
         if datagram.units & units:
             overlapped.add(key)
         datagram.units |= units
-        if offset < _KEPT_BYTES:
-            datagram.start[offset : offset + len(body)] = body[: _KEPT_BYTES - offset]
+        if offset < kept_bytes:
+            datagram.bodies.append((offset, body[: kept_bytes - offset]))
+        if not offset:
+            datagram.first = layout.row
         if is_last:
             datagram.size = offset + len(body)
         if datagram.size is not None and not _units(datagram.size) & ~datagram.units:
-            whole.append((layout.row, _header(key, datagram.size) + pending.pop(key).start[: datagram.size]))
-        hidden.append(layout.row)
-        overlapping += [layout.row] * (key in overlapped)
-    nested = (read_nested(RAW_IP, whole),) if whole else ()
-    return Datagrams(Elsewhere(np.array(hidden, np.intp), nested), np.array(overlapping, np.intp))
+            whole = _header(key, datagram.size) + pending.pop(key).start(min(datagram.size, kept_bytes))
+        yield _Arrival(layout.row, body, key in overlapped, datagram.first, whole)
+
+
+@kept_with_table
+def datagrams_of(table: Table) -> Datagrams:
+    hidden, overlapping, firsts, wholes = [], [], [], []
+    for row, _, is_overlapping, first, whole in _arrivals(table, _KEPT_BYTES):
+        hidden.append(row)
+        overlapping += [row] * is_overlapping
+        if whole:
+            firsts.append(first)
+            wholes.append((row, whole))
+    elsewhere = Elsewhere(np.array(hidden, np.intp), (read_nested(RAW_IP, wholes),) if wholes else ())
+    lasts = [row for row, _ in wholes]
+    return Datagrams(elsewhere, *(np.array(rows, np.intp) for rows in (overlapping, firsts, lasts)))
+
+
+def whole_datagrams(table: Table) -> Iterator[Nested]:
+    """With all their bytes, a batch at a time."""
+    wholes = ((arrival.row, arrival.whole) for arrival in _arrivals(table, _LARGEST) if arrival.whole)
+    return (read_nested(RAW_IP, piece) for piece in in_pieces(wholes))
+
+
+def unfinished_fragments(table: Table) -> Iterator[tuple[int, bytes]]:
+    """The bodies of those that complete no datagram."""
+    return ((arrival.row, arrival.body) for arrival in _arrivals(table, 0) if not arrival.whole)
 
 
 def _units(size: int) -> int:

@@ -61,11 +61,17 @@ def _smb(data: memoryview, _: str | None) -> Part | None:
     return Part(size, protocol) if protocol else Part(len(data))
 
 
-def _length_first(protocol: str, width: int) -> Framing:
-    def read(data: memoryview, _: str | None) -> Part | None:
-        return Part(width + int.from_bytes(data[:width]), protocol) if len(data) >= width else None
+def _kerberos(data: memoryview, _: str | None) -> Part | None:
+    return Part(4 + int.from_bytes(data[:4]), "KRB5") if len(data) >= 4 else None
 
-    return Framing((protocol,), read)
+
+def _dns(data: memoryview, _: str | None) -> Part | None:
+    size = 2 + int.from_bytes(data[:2])
+    if len(data) < min(size, 6):
+        return None
+    # A row's event does not say which error it is.
+    code = data[5] & 0x0F if size >= 6 and data[4] & 0x80 else 0
+    return Part(size, "DNS", f"{events.DNS_ERROR} {code}" if code not in (0, 3) else None)
 
 
 def _smtp(data: memoryview, _: str | None) -> Part | None:
@@ -116,8 +122,8 @@ FRAMINGS = {
     "http": HTTP,
     **dict.fromkeys(("tls", "ssl"), Framing(("TLS",), _tls)),
     **dict.fromkeys(("smb", "smb2"), Framing(("SMB", "SMB2"), _smb)),
-    "dns": _length_first("DNS", 2),
-    "kerberos": _length_first("KRB5", 4),
+    "dns": Framing(("DNS",), _dns),
+    "kerberos": Framing(("KRB5",), _kerberos),
     "smtp": Framing(("SMTP",), _smtp),
     "ftp": Framing(("FTP",), lambda data, _: Part(len(data), "FTP")),
 }

@@ -36,6 +36,7 @@ _HINTS = {
     "^^": "xor is not supported",
 }
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|[0-3][0-7]{2}|.)", re.DOTALL)
+_SURROGATES = 0xDC00
 _SIMPLE_ESCAPES = dict(zip("abfnrtv\\\"'", "\a\b\f\n\r\t\v\\\"'", strict=True))
 
 
@@ -56,6 +57,14 @@ class Token:
     text: str
     position: int
     expression: str
+    raw: str = ""  # of quoted text: as `text`, with an escaped byte outside ASCII as a lone surrogate
+
+    @property
+    def octets(self) -> bytes:
+        try:
+            return (self.raw or self.text).encode(errors="surrogateescape")
+        except UnicodeError:
+            raise self.error("this text is not Unicode") from None
 
     def error(self, reason: str) -> FilterSyntaxError:
         return FilterSyntaxError(reason, self.expression, self.position)
@@ -179,15 +188,16 @@ class Parser:
         kind, self._offset = found.lastgroup, found.end()
         token = Token(kind, found[kind], found.start(kind), self._expression)
         if kind == "quoted":
-            return replace(token, text=_unquoted(token))
+            return replace(token, text=_unquoted(token, 0), raw=_unquoted(token, _SURROGATES))
         return replace(token, kind="symbol", text=_SYNONYMS[token.text]) if token.text in _SYNONYMS else token
 
 
-def _unquoted(token: Token) -> str:
+def _unquoted(token: Token, high_byte_shift: int) -> str:
     def character(escape: re.Match[str]) -> str:
         code = escape[1]
         if len(code) > 1:
-            return chr(int(code[1:], 16) if code[0] in "xu" else int(code, 8))
+            number = int(code[1:], 16) if code[0] in "xu" else int(code, 8)
+            return chr(number + high_byte_shift * (number >= 0x80 and code[0] != "u"))
         if code not in _SIMPLE_ESCAPES:
             spot = replace(token, position=token.position + 1 + escape.start())
             raise spot.error(f'unknown escape \\{code}; write the backslash twice, or use r"..."')

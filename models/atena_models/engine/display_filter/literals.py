@@ -61,6 +61,17 @@ def mac(token: Token) -> str:
     return ":".join(re.findall("..", digits))
 
 
+def byte_string(token: Token) -> bytes:
+    """Quoted text, or hex such as `4d:5a`."""
+    if token.kind == "quoted" and token.text:
+        return token.octets
+    if re.fullmatch(r"(0x)?[0-9a-f]{1,2}", token.text, re.IGNORECASE):
+        return bytes([int(token.text, 16)])
+    if re.fullmatch(r"[0-9a-f]{2}([:.-]?[0-9a-f]{2})*", token.text, re.IGNORECASE):
+        return bytes.fromhex(re.sub("[:.-]", "", token.text))
+    raise token.error('expected some "text" in double quotes, or bytes such as 4d:5a')
+
+
 def moment(token: Token) -> str:
     """ISO 8601 passes as it is; Wireshark also writes `Oct 5, 2009 06:06:10.5 UTC`."""
     if found := re.fullmatch(r"(\w{3} +\d+, \d{4} [\d:]+)(\.\d+)?(?: UTC)?", token.text):

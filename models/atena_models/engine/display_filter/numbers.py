@@ -18,6 +18,8 @@ from atena_models.engine.display_filter.grammar import Test
 from atena_models.engine.display_filter.wire import capture_of
 from atena_models.engine.operations import Filter
 from atena_parsers import events
+from atena_parsers.captures.applications import CLIENT_HELLO, SERVER_HELLO
+from atena_parsers.captures.packet_events import ARP_EVENTS, ICMP_EVENTS, ICMPV6_EVENTS
 from atena_parsers.captures.packets import FLAGS_PRESENT, Packets
 from atena_parsers.column import Mask
 from atena_parsers.table import Table
@@ -33,35 +35,14 @@ _RELATIONS = {
 _BYTE = frozenset(range(256))
 
 TCP_FLAGS = {"fin": 1, "syn": 2, "reset": 4, "push": 8, "ack": 16, "urg": 32}
-ARP_OPCODES = {events.ARP_REQUEST: 1, events.ARP_REPLY: 2}
-ICMP_TYPES = {
-    events.ECHO_REPLY: 0,
-    events.UNREACHABLE: 3,
-    events.REDIRECT: 5,
-    events.ECHO_REQUEST: 8,
-    events.ROUTER_ADVERTISEMENT: 9,
-    events.ROUTER_SOLICITATION: 10,
-    events.TIME_EXCEEDED: 11,
-    events.TIMESTAMP_REQUEST: 13,
-    events.TIMESTAMP_REPLY: 14,
-}
-ICMPV6_TYPES = {
-    events.UNREACHABLE: 1,
-    events.TIME_EXCEEDED: 3,
-    events.ECHO_REQUEST: 128,
-    events.ECHO_REPLY: 129,
-    events.ROUTER_SOLICITATION: 133,
-    events.ROUTER_ADVERTISEMENT: 134,
-    events.NEIGHBOR_SOLICITATION: 135,
-    events.NEIGHBOR_ADVERTISEMENT: 136,
-    events.REDIRECT: 137,
-}
+HELLOS = {events.TLS_CLIENT_HELLO: CLIENT_HELLO, events.TLS_SERVER_HELLO: SERVER_HELLO}
 _NOTIFICATIONS = ("HTTP NOTIFY", "HTTP SUBSCRIBE", "HTTP UNSUBSCRIBE")  # to Wireshark, not requests
 _DNS_CODES: dict[str | None, list[int]] = {
     events.DNS_QUERY: [],
     events.DNS_RESPONSE: [0],
     events.NXDOMAIN: [3],
     events.DNS_ERROR: [1, 2, *range(4, 16)],
+    **{f"{events.DNS_ERROR} {code}": [code] for code in range(16)},
 }
 
 
@@ -146,9 +127,9 @@ def _unknown(_: str | None) -> Collection[int]:
     return range(1 << 16)
 
 
-def _typed(scope: scopes.Scope, types: Mapping[str, int], shift: int) -> Number:
+def _typed(scope: scopes.Scope, named: Mapping[int, str], shift: int) -> Number:
     def possible(event: str | None) -> Collection[int]:
-        return [types[event]] if event and event in types else _BYTE - set(types.values())
+        return [number for number, name in named.items() if name == event] or _BYTE - set(named)
 
     return Number(scope, possible, lambda packets: (packets.gist >> shift, packets.gist != 0xFFFF))
 
@@ -162,15 +143,32 @@ def _reply_code(protocol: str, event: str | None) -> Collection[int]:
     return [int(found[1])] if found else []
 
 
-NUMBERS = {
+def handshake_event(kind: int) -> str:
+    """Only the hellos are events of the table. The others are for messages that a filter reads."""
+    return next((event for event, own in HELLOS.items() if own == kind), f"TLS handshake {kind}")
+
+
+def _handshake_type(table: Table, test: Test) -> Condition:
+    if (
+        table.is_network
+        and not capture_of(table)
+        and holds(test, np.setdiff1d(range(256), [*HELLOS.values()])).any()
+    ):
+        raise test.field.error("a log tells only the hellos, which are types 1 and 2")
+    kinds = {handshake_event(kind): [kind] for kind in _BYTE}
+    return Number(scopes.everywhere, lambda event: kinds.get(event or "", []))(table, test)
+
+
+NUMBERS: dict[str, Callable[[Table, Test], Condition]] = {
+    "tls.handshake.type": _handshake_type,
     **{f"tcp.flags.{name}": _flag(bit) for name, bit in TCP_FLAGS.items()},
     "tcp.flags": Number(scopes.TCP, _tcp_flags, _tcp_header(lambda packets: packets.flags & 0xFF)),
     "tcp.len": Number(scopes.TCP, _unknown, _tcp_header(lambda packets: packets.size)),
     "tcp.window_size_value": Number(scopes.TCP, _unknown, _tcp_header(lambda packets: packets.window)),
-    "arp.opcode": _typed(scopes.ARP, ARP_OPCODES, 0),
-    "icmp.type": _typed(scopes.ICMP, ICMP_TYPES, 8),
+    "arp.opcode": _typed(scopes.ARP, ARP_EVENTS, 0),
+    "icmp.type": _typed(scopes.ICMP, ICMP_EVENTS, 8),
     "icmp.code": _code(scopes.ICMP),
-    "icmpv6.type": _typed(scopes.ICMPV6, ICMPV6_TYPES, 8),
+    "icmpv6.type": _typed(scopes.ICMPV6, ICMPV6_EVENTS, 8),
     "icmpv6.code": _code(scopes.ICMPV6),
     "dns.flags.response": Number(scopes.DNS_MESSAGE, lambda event: [int(event != events.DNS_QUERY)]),
     "dns.flags.rcode": Number(

@@ -3,8 +3,9 @@
 from functools import partial
 
 from atena_models.engine.conditions import Condition
-from atena_models.engine.display_filter import meaning_of, meets
+from atena_models.engine.display_filter.frames import meets
 from atena_models.engine.display_filter.grammar import Parser, Test
+from atena_models.engine.display_filter.meaning import meaning_of
 from atena_models.engine.operations import Filter, Where
 from atena_models.engine.syntax import parse
 from atena_models.engine.terms import canonical

@@ -7,7 +7,7 @@ and the packet that an ICMP error quotes. Those are cut out and read as small ca
 import io
 import struct
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, NamedTuple, TypeVar
@@ -26,12 +26,13 @@ from atena_parsers.table import Frame, Table
 
 T = TypeVar("T")
 ETHERNET, RAW_IP = 1, 101
+DEEPEST = 6  # headers within headers
 _ETHERNET_BYTES, _IPV4_BYTES, _IPV6_BYTES, _ICMP_BYTES = 14, 20, 40, 8
 _LINK_BYTES = {0: 4, ETHERNET: _ETHERNET_BYTES, 113: 16, 276: 20}
 _ERROR_TYPES = {"ICMP": (3, 4, 5, 11, 12), "ICMPv6": (1, 2, 3, 4)}
 _IPV6_FRAGMENT, _BEFORE_FRAGMENT = 44, (0, 43, 60)  # hop-by-hop, routing and destination options
 _SMALLEST_LONE_FRAGMENT = 500
-_BATCH = 20_000
+_BATCH_ROWS, _BATCH_BYTES = 20_000, 8 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,9 +74,25 @@ def kept_with_table(survey: Callable[..., T]) -> Callable[..., T]:
     return kept
 
 
-def batches(rows: Rows) -> Iterator[Rows]:
+def batches(capture: Capture, rows: Rows) -> Iterator[Rows]:
     """Few enough at a time that their bytes fit in memory."""
-    return (rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH))
+    while len(rows):
+        sizes = np.cumsum(capture.packets.captured[rows[:_BATCH_ROWS]])
+        batch, rows = np.split(rows, [min(int(np.searchsorted(sizes, _BATCH_BYTES)) + 1, _BATCH_ROWS)])
+        yield batch
+
+
+def in_pieces(parts: Iterable[tuple[int, bytes]]) -> Iterator[list[tuple[int, bytes]]]:
+    """As `batches`, for rows that come with their bytes. Those with none are dropped."""
+    piece, size = [], 0
+    for part in parts:
+        if part[1]:
+            piece.append(part)
+            if (size := size + len(part[1])) > _BATCH_BYTES or len(piece) == _BATCH_ROWS:
+                yield piece
+                piece, size = [], 0
+    if piece:
+        yield piece
 
 
 @kept_with_table
@@ -150,7 +167,7 @@ def layouts(capture: Capture, rows: Rows) -> Iterator[Layout]:
     packets = capture.packets
     ipv6 = packets.ipv6.pages[0].to_pylist() if packets.ipv6.size and len(rows) else []
     fields = packets.ip_version, packets.src, packets.dst, packets.payload, packets.transport
-    for batch in batches(rows):
+    for batch in batches(capture, rows):
         columns = batch.tolist(), capture.frames(batch), *(field[batch].tolist() for field in fields)
         for row, frame, version, src, dst, payload, transport in zip(*columns, strict=True):
             if transport == CODES["ARP"]:
