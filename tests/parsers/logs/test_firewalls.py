@@ -15,9 +15,9 @@ FILTERLOG = (
     f"{SYSLOG} filterlog: {RULE},block,in,4,0x0,,64,1,0,none,1,icmp,84,10.0.0.1,10.0.0.3,request,1,2\n"
 )
 FAST_ALERTS = (
-    "01/31/2024-10:00:01.000001  [**] [1:7:1] Odd, thing [**] [Classification: (null)] [Priority: 3] {TCP} "
+    "01/02/2024-10:00:01.000001  [**] [1:7:1] Odd, thing [**] [Classification: (null)] [Priority: 3] {TCP} "
     "10.0.0.1:5000 -> 10.0.0.2:22\n"
-    "01/31/2024-10:00:02.000001  [Drop] [**] [1:8:1] Ping [**] [Priority: 3] {IPv6-ICMP} "
+    "01/02/2024-10:00:02.000001  [Drop] [**] [1:8:1] Ping [**] [Priority: 3] {IPv6-ICMP} "
     "fe80:0000:0000:0000:0000:0000:0000:0001 -> fe80:0000:0000:0000:0000:0000:0000:0002\n"
 )
 EVENT = json.dumps(
@@ -60,8 +60,9 @@ def test_a_sensor_s_other_messages_are_reported_and_the_header_is_kept():
     assert "at line 1" in table.provenance.warnings[0]
 
 
-def test_json_in_a_table_s_cell_is_no_syslog():
-    assert read("id\tevent\n" + f"7\tsent {EVENT}\n" * 3).shown == ("id", "event")
+@pytest.mark.parametrize("cell", [f"sent {EVENT}", ",".join(PAIRS)])
+def test_a_record_in_a_table_s_cell_is_text(cell):
+    assert read("id\tevent\n" + f"7\t{cell}\n" * 3).shown == ("id", "event")
 
 
 def test_filterlog_names_its_cells_by_ip_version_and_protocol():
@@ -74,6 +75,6 @@ def test_filterlog_names_its_cells_by_ip_version_and_protocol():
 
 def test_fast_alerts():
     assert rows(read(FAST_ALERTS), f"time {ENDS} protocol info") == [
-        "2024-01-31T10:00:01.000001|10.0.0.1|5000|10.0.0.2|22|TCP|alert Odd, thing",
-        "2024-01-31T10:00:02.000001|fe80::1||fe80::2||ICMPv6|alert Ping Drop",
+        "2024-01-02T10:00:01.000001|10.0.0.1|5000|10.0.0.2|22|TCP|alert Odd, thing",
+        "2024-01-02T10:00:02.000001|fe80::1||fe80::2||ICMPv6|alert Ping Drop",
     ]

@@ -58,12 +58,14 @@ class Labels:
         """The highest layer that the log names, or gives away by which columns it fills."""
         log = self._log
         named = log.read("protocol", protocol_name)
-        above_ip = [by_value(column, lambda name: None if ip_protocol(name) else name) for column in named]
         told = [
             constant(name, log.fields[role].is_filled)
             for role, name in _TELLING_ROLES.items()
             if role in log.fields
         ]
+        if not self._applications and not told:
+            return log.first(named)
+        above_ip = [by_value(column, lambda name: None if ip_protocol(name) else name) for column in named]
         errors = [
             by_value(column, lambda name: name if name.startswith(events.ICMP) else None) for column in named
         ]

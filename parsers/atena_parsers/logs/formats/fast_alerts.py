@@ -14,6 +14,7 @@ _LINE = re.compile(
     r"(?: \[Priority: (?P<priority>\d+)\])?(?: \[[^\]]*+\])*"
     r" \{(?P<protocol>[^}]*+)\} (?P<src>\S++) -> (?P<dst>\S++)"
 )
+_MONTH_FIRST = re.compile(r"^(\d\d)/(\d\d)/(\d{4})-")
 _WITH_PORT = re.compile(r"([\d.]+|(?:\w+:){7}\w+):(\d+)")  # both write IPv6 in full
 
 
@@ -29,6 +30,7 @@ def _row(line: str) -> Row | None:
     if not (found := _LINE.match(line)):
         return None
     row: Row = {name: cell for name, cell in found.groupdict().items() if cell}
+    row["timestamp"] = _MONTH_FIRST.sub(r"\3-\1-\2 ", found["timestamp"])
     for side in ("src", "dst"):
         del row[side]
         end = _WITH_PORT.fullmatch(found[side])

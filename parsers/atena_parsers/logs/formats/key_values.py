@@ -26,7 +26,7 @@ def is_key_values(data: bytes) -> bool:
     lines = [_unquoted(line) for line in first_lines(data)]
     with_pairs = [line for line in lines if len(_PAIR.findall(line)) >= _FEWEST_PAIRS]
     before_pairs = [_PAIR.split(line, 1)[0] for line in lines[:3]]
-    has_cells = any(sum(map(text.count, '\t,;"')) >= 2 for text in before_pairs)
+    has_cells = any("\t" in text or sum(map(text.count, ',;"')) >= 2 for text in before_pairs)
     return 2 * len(with_pairs) > len(lines) and not has_cells
 
 

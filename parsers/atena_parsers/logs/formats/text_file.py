@@ -112,14 +112,16 @@ class TextFile:
         return text.encode()
 
     def _read_characters(self) -> bytes:
-        raw = bytearray(self._file.read(_BLOCK_BYTES))
-        if len(raw) < _BLOCK_BYTES and self._file.tell() < self._size:
+        start = self._file.tell()
+        raw = self._file.read(_BLOCK_BYTES)
+        if len(raw) < min(_BLOCK_BYTES, self._size - start):
             raise AtenaError("it was cut short while it was being read; open it again")
-        # After four ASCII bytes, a character ends in any encoding.
-        while not raw[-4:].isascii() and len(raw) < 2 * _BLOCK_BYTES and (more := self._file.read(4)):
-            raw += more
-        self._is_decoded = self._file.tell() >= self._size
-        return bytes(raw)
+        if start + len(raw) != self._size:
+            # After four ASCII bytes, a character ends in any encoding.
+            ends = (end for end in range(len(raw) // 4 * 4, 0, -4) if raw[end - 4 : end].isascii())
+            raw = raw[: next(ends, len(raw))]
+        self._is_decoded = self._file.seek(start + len(raw)) >= self._size
+        return raw
 
 
 def count_of(character: bytes, data: bytes, start: int = 0, end: int | None = None) -> int:
