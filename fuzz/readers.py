@@ -4,7 +4,7 @@
 
 Any input must give a table whose every column can be built, or an `AtenaError`. A window that keeps every
 row must change nothing. The corpus starts from the shipped samples and the formats in the tests,
-and grows in FOLDER if one is given.
+and grows in FOLDER if one is given. Under atheris memory grows with each input, so keep runs short.
 """
 
 import io
