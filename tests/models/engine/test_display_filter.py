@@ -151,6 +151,7 @@ def test_tshark_agrees(tmp_path):
         ("frame contains ^GET", "double quotes"),
         ('frame contains ^""', "double quotes"),
         ('frame matches ^"("', "bad regular expression"),
+        (r'http matches ^r"\Qopen"', "bad regular expression"),
         ("^tcp.payload == 4d:5a", "contains and matches only"),
         ("^udp.stream == 0", "tunnels"),
         ("^", "expected a field"),

@@ -226,6 +226,12 @@ def test_an_initial_packet_that_was_cut_short_is_not_tls():
     assert numbers(read(pcap(quic(), snap=600)), "tls") == []
 
 
+@given(st.lists(st.binary(max_size=40) | st.builds(crypto, st.integers(0, 60), st.binary(max_size=60))))
+def test_an_initial_packet_may_hold_anything(frames):
+    table = read(pcap([datagram(initial(b"".join(frames)), 443)]))
+    assert set(numbers(table, "tls.handshake.type")) <= set(numbers(table, "tls")) <= {1}
+
+
 def test_a_long_message_is_searched_as_it_comes():
     tcp, filler = Connection(80), b"." * 60_000
     body = [b"first", *[filler] * 150, b"la", b"st"]

@@ -35,7 +35,8 @@ class Pattern:
             pattern = cls("".join(map(_escaped, literals.byte_string(value))))
         else:
             pattern = cls("".join(chr(b) if b < 0x80 else _escaped(b) for b in value.octets), True)
-        matched(pa.array([b""]), replace(value, text=pattern.regex))  # refuses a faulty one
+        for form in pattern.regex, f"(?:{pattern.regex})":  # refuse a faulty one, also as a Scan uses it
+            matched(pa.array([b""]), replace(value, text=form))
         return pattern
 
     def finds(self, texts: Sequence[bytes]) -> Mask:
