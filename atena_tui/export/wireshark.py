@@ -11,9 +11,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from atena_models.engine.conditions import AllOf, AnyOf, Condition, Not
+from atena_models.engine.conditions import AllOf, AnyOf, Condition, Not, passes
 from atena_models.engine.display_filter.fragments import datagrams_of
-from atena_models.engine.display_filter.frames import meets
 from atena_models.engine.display_filter.grammar import FilterSyntaxError, Parser, Test
 from atena_models.engine.display_filter.meaning import Typed, condition_of, meaning_of
 from atena_models.engine.display_filter.payloads import is_search
@@ -65,15 +64,15 @@ def wireshark_filter(
     """A filter for the rows that meet all of `conditions` and `hidden_by`."""
     if not table.is_network:
         raise AtenaError(f"{table.provenance.name} is not network traffic, so it has no Wireshark filter")
-    own = meets(table, AllOf(conditions))
-    conditions += tuple(hiding for hiding in hidden_by if (own & ~meets(table, hiding)).any())
+    own = passes(table, AllOf(conditions))
+    conditions += tuple(hiding for hiding in hidden_by if (own & ~passes(table, hiding)).any())
     return _Translation(table, conditions).statement()
 
 
 class _Translation:
     def __init__(self, table: Table, conditions: tuple[Condition, ...]) -> None:
         self._table, self._conditions = table, conditions
-        self._masks = [meets(table, condition) for condition in conditions]
+        self._masks = [passes(table, condition) for condition in conditions]
         self._wanted = self._all_but(None)
         self._selections: dict[str, Mask | None] = {}
         self._is_capture = capture_of(table) is not None
@@ -93,7 +92,7 @@ class _Translation:
         if selected is None:
             text, selected = "frame", np.ones(len(self._table), np.bool_)
         elif len(wire_of(self._table).fragments):
-            selected = meets(self._table, condition_of(self._table, text))
+            selected = passes(self._table, condition_of(self._table, text))
         doubtful = self._doubtful(text) if text != "frame" else np.zeros_like(selected)
         extra = np.flatnonzero((selected | doubtful) & ~self._wanted)
         missing = np.flatnonzero((~selected | doubtful) & self._wanted)
@@ -135,7 +134,7 @@ class _Translation:
             self._selections[text] = None
             with suppress(FilterSyntaxError):
                 condition = condition_of(self._table, text, reassembles=False)
-                self._selections[text] = meets(self._table, condition)
+                self._selections[text] = passes(self._table, condition)
         return self._selections[text]
 
     def _draft(self, *, from_headers: bool) -> list[str]:
@@ -176,7 +175,7 @@ class _Translation:
             return None
         is_negated = condition.cmp.startswith("!")
         ways = options(self._table, condition, from_headers=from_headers)
-        truth = meets(self._table, condition) ^ is_negated if ways else context
+        truth = passes(self._table, condition) ^ is_negated if ways else context
         best, fewest = None if self._is_capture else next(iter(ways), None), len(context) + 1
         for way in ways:
             if fewest and (selected := self._selected(way)) is not None:

@@ -7,9 +7,9 @@ from decimal import Decimal
 
 import numpy as np
 
+from atena_models.engine.conditions import passes
 from atena_models.engine.display_filter import literals
 from atena_models.engine.display_filter.fields import LAYER_FIELDS
-from atena_models.engine.display_filter.frames import meets
 from atena_models.engine.display_filter.grammar import Test, Token
 from atena_models.engine.operations import ORDERINGS, Filter
 from atena_models.engine.terms import number_of, split_list
@@ -111,7 +111,7 @@ def _stream(table: Table, condition: Filter) -> list[str]:
     """By its ends, which unlike its number hold in any capture of the same traffic."""
     if condition.cmp not in ("==", "!="):
         return []
-    if not len(rows := np.flatnonzero(meets(table, Filter("stream", "==", condition.term)))[:1]):
+    if not len(rows := np.flatnonzero(passes(table, Filter("stream", "==", condition.term)))[:1]):
         return []
     names = "transport", "src_ip", "dst_ip", "src_port", "dst_port"
     transport, src, dst, *ports = (table.column_at(name, rows).texts()[0].as_py() for name in names)

@@ -107,13 +107,13 @@ class Column:
     @classmethod
     def of(cls, values: Any, kind: Kind) -> Self:
         """Encode one value a row: an Arrow array, or anything that `pyarrow.array` takes."""
-        if isinstance(values, pa.ChunkedArray):
-            values = values.combine_chunks()
-        elif not isinstance(values, pa.Array):
+        if not isinstance(values, pa.Array | pa.ChunkedArray):
             values = pa.array(values)
         if pa.types.is_null(values.type):
             values = values.cast(_EMPTY_TYPES.get(kind, pa.string()))
         encoded = values.dictionary_encode()
+        if isinstance(encoded, pa.ChunkedArray):  # joined only now: Arrow's texts end at 2 GiB an array
+            encoded = encoded.combine_chunks()
         codes = np.asarray(encoded.indices.fill_null(-1), np.int32) + np.int32(1)
         return cls.coded(codes, encoded.dictionary, kind)
 
@@ -185,6 +185,11 @@ class Column:
 
 
 _EMPTY_TYPES = {Kind.NUMBER: pa.int64(), Kind.TIME: pa.timestamp("ns", "UTC")}
+
+
+def joined(*columns: Column) -> Column:
+    """The rows of columns that share a dictionary, one column after another."""
+    return Column(np.concatenate([column.codes for column in columns]), columns[0].dictionary)
 
 
 def unified(*columns: Column) -> list[Column]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from atena_parsers.column import Codes, Mask, Rows
 
 Ids = NDArray[np.integer]  # for each row, the number of its group
+FEW_CELLS = 16_384  # beyond the number of keys; past that, hashing beats a pass over all possible keys
 _SLOTS_PER_KEY = 12
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _BLOCK = 1 << 15  # keeps temporary arrays in the cache
@@ -54,7 +55,7 @@ def _places_by_hash(distinct: NDArray[Any], keys: NDArray[Any]) -> Codes:
 
 def dense_ids(keys: Ids, space: int) -> tuple[Ids, int]:
     """Keys below `space` renumbered from 0 with no gaps, and how many differ."""
-    if space > len(keys) + 16_384:  # hashing is then quicker than a pass over the whole space
+    if space > len(keys) + FEW_CELLS:
         encoded = pa.array(keys).dictionary_encode()
         return np.asarray(encoded.indices), len(encoded.dictionary)
     used = np.zeros(space, np.bool_)
@@ -95,11 +96,6 @@ def in_order_of_appearance(groups: Ids) -> tuple[Codes, Rows]:
     numbers = np.empty(len(first), np.int32)
     numbers[groups[first_rows]] = np.arange(len(first_rows), dtype=np.int32)
     return numbers.take(groups), first_rows
-
-
-def numbered_by_appearance(groups: Ids) -> tuple[Codes, int]:
-    numbers, first_rows = in_order_of_appearance(groups)
-    return numbers, len(first_rows)
 
 
 def flow_ids(

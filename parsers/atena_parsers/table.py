@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -76,6 +76,11 @@ class Table:
     def __len__(self) -> int:
         return self.size
 
+    @cached_property
+    def rows(self) -> Rows:
+        """All of them. Given this very array, `column_at` and `ends_at` copy nothing."""
+        return np.arange(self.size)
+
     @property
     def attributes(self) -> tuple[str, ...]:
         """Every name that an operation can use."""
@@ -96,7 +101,7 @@ class Table:
     def column(self, name: str) -> Column:
         source = self.sources[name]
         if not isinstance(source, Column):
-            source = source.build(self) if isinstance(source, Lazy) else source.build(np.arange(self.size))
+            source = source.build(self) if isinstance(source, Lazy) else source.build(self.rows)
             self.sources[name] = source
         return source
 
@@ -105,7 +110,7 @@ class Table:
         source = self.sources[name]
         if isinstance(source, Rowwise) and 2 * len(rows) < self.size:
             return source.build(rows)
-        return self.column(name).take(rows)
+        return self._at(self.column(name), rows)
 
     def ends(self, name: str) -> tuple[Column, ...]:
         """An attribute's one column, or the two of `host`, `port` or `mac` over one dictionary."""
@@ -118,7 +123,10 @@ class Table:
     def ends_at(self, name: str, rows: Rows) -> tuple[Column, ...]:
         if name not in self.either_end:
             return (self.column_at(name, rows),)
-        return tuple(end.take(rows) for end in self.ends(name))
+        return tuple(self._at(end, rows) for end in self.ends(name))
+
+    def _at(self, column: Column, rows: Rows) -> Column:
+        return column if len(rows) == self.size and rows is self.rows else column.take(rows)
 
     def kind(self, name: str) -> Kind:
         """What an attribute holds, without building it where that can be avoided."""

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atena_parsers.grouping import factorize, flow_ids, grouped_order, numbered_by_appearance
+from atena_parsers.grouping import factorize, flow_ids, grouped_order, in_order_of_appearance
 
 
 @given(st.lists(st.integers(-(2**63), 2**63 - 1), max_size=200), st.sampled_from([1, 30]))
@@ -16,9 +16,10 @@ def test_factorize_is_numpys_unique(keys, copies):
 @given(st.lists(st.integers(0, 9)))
 def test_order_and_numbering(groups):
     array, appearance = np.array(groups, np.int32), list(dict.fromkeys(groups))
-    numbers, count = numbered_by_appearance(array)
+    numbers, first_rows = in_order_of_appearance(array)
     assert grouped_order(array).tolist() == sorted(range(len(groups)), key=groups.__getitem__)
-    assert (numbers.tolist(), count) == ([appearance.index(group) for group in groups], len(appearance))
+    assert numbers.tolist() == [appearance.index(group) for group in groups]
+    assert first_rows.tolist() == [groups.index(group) for group in appearance]
 
 
 hosts, ports = st.sampled_from([0, 1, 2**32 - 1]), st.sampled_from([0, 1, 65535])

@@ -1,6 +1,6 @@
 """A condition says which rows a display keeps: one filter, or filters joined by and, or, not."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -25,11 +25,19 @@ class Not:
     part: "Condition"
 
 
+@dataclass(frozen=True)
+class AtRows(Filter):
+    """A filter on `number` whose rows are known, so that its list need not be read back from text."""
+
+    rows: Rows = field(default_factory=lambda: np.arange(0), compare=False, repr=False)
+
+
 Condition = Filter | AllOf | AnyOf | Not
 
 
-def passes(table: Table, condition: Condition, rows: Rows) -> Mask:
-    """For each of the rows, whether it meets the condition. `rows` ascend, as a display's do."""
+def passes(table: Table, condition: Condition, rows: Rows | None = None) -> Mask:
+    """For each of the rows, by default all, whether it passes. They ascend, as a display's do."""
+    rows = np.arange(len(table)) if rows is None else rows
     match condition:
         case Not(part):
             return ~passes(table, part, rows)
@@ -40,6 +48,8 @@ def passes(table: Table, condition: Condition, rows: Rows) -> Mask:
             for part in parts:
                 join(mask, passes(table, part, rows), out=mask)
             return mask
+        case AtRows():
+            return np.isin(rows, condition.rows, kind="table") if len(rows) else np.zeros(0, np.bool_)
         case Filter():
             first, *others = table.ends_at(condition.attr, rows)
             matches = matching(first.dictionary, condition)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from atena_models.engine.operations import Group
 from atena_parsers.column import NULL, Column, Kind, Rows
-from atena_parsers.grouping import dense_ids, paired_ids, representatives
+from atena_parsers.grouping import FEW_CELLS, Ids, dense_ids, paired_ids, representatives
 from atena_parsers.table import Source, Table
 
 COUNT = "count"
@@ -30,9 +30,14 @@ class Grouping:
         return Grouping(tuple(keys), tuple(dict.fromkeys(self.aggregates + aggregate)))
 
 
+def paired(left: Column, right: Column) -> tuple[Ids, int]:
+    """One dense id for each distinct pair of values."""
+    return paired_ids(left.codes, len(left.dictionary), right.codes, len(right.dictionary))
+
+
 def partners(owner: Column, other: Column) -> NDArray[np.intp]:
     """For each code of `owner`, how many different values of `other` go with it."""
-    pairs, count = paired_ids(owner.codes, len(owner.dictionary), other.codes, len(other.dictionary))
+    pairs, count = paired(owner, other)
     owners = (owner.codes * (other.codes != NULL))[representatives(pairs, count)]
     found = np.bincount(owners, minlength=len(owner.dictionary))
     found[NULL] = 0
@@ -64,13 +69,17 @@ class Groups:
                 self._members = self._members[positions]
                 self._keys = [earlier.take(positions) for earlier in self._keys]
             self._keys.append(key)
-        self._ids, count = dense_ids(self._keys[0].codes, len(self._keys[0].dictionary))
-        for key in self._keys[1:]:
-            self._ids, count = paired_ids(self._ids, count, key.codes, len(key.dictionary))
-        self.sizes = np.bincount(self._ids, minlength=count)
+        self._cells, space = _cells(self._keys)
+        counts = np.bincount(self._cells, minlength=space)
+        self._is_used = counts > 0
+        self.sizes = counts[self._is_used]
 
     def __len__(self) -> int:
         return len(self.sizes)
+
+    @cached_property
+    def _ids(self) -> Ids:
+        return (np.cumsum(self._is_used) - 1).take(self._cells)
 
     @cached_property
     def shape(self) -> tuple[int, int]:
@@ -80,7 +89,7 @@ class Groups:
     @cached_property
     def table(self) -> Table:
         """A row a group, in no set order: the keys, `count`, then each aggregate."""
-        example = representatives(self._ids, len(self))
+        example = representatives(self._cells, len(self._is_used))[self._is_used]
         keys = zip(self._grouping.keys, self._keys, strict=True)
         columns: dict[str, Source] = {name: key.take(example) for name, key in keys}
         columns[self.count_name] = Column.of(self.sizes, Kind.NUMBER)
@@ -120,6 +129,17 @@ class Groups:
         np.add.at(sums, ids, dictionary.numbers[codes].astype(sums.dtype))
         values = sums if function == "sum" else sums / np.maximum(filled, 1)
         return Column.of(pa.array(values, mask=filled == 0), Kind.NUMBER)
+
+
+def _cells(keys: list[Column]) -> tuple[Ids, int]:
+    """A number for each combination of values, and a bound on them that is small enough to count up to."""
+    cells: Ids = keys[0].codes
+    space = len(keys[0].dictionary)
+    for key in keys[1:]:
+        if space * len(key.dictionary) > len(cells) + FEW_CELLS:
+            cells, space = dense_ids(cells, space)
+        cells, space = cells.astype(np.int64) * len(key.dictionary) + key.codes, space * len(key.dictionary)
+    return dense_ids(cells, space) if space > len(cells) + FEW_CELLS else (cells, space)
 
 
 def _summing_type(numbers: NDArray[Any], terms: int) -> type:

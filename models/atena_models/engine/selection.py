@@ -6,16 +6,17 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from atena_models.engine.conditions import AllOf, Condition, describe_all, passes
-from atena_parsers.column import Column, Kind, Mask, Rows
+from atena_parsers.column import Column, Kind, Mask, Rows, joined
 from atena_parsers.table import Table
 
 # Statistics for agents and rewards come from at most this many rows. Counts on screen never do.
 SAMPLE_ROWS = 20_000
 # A large capture words each summary on demand, which costs a thousand times as much as a code does.
-_LARGE_TABLE, _PROSE_SAMPLE_ROWS = 100_000, 200
-# Training comes to the same selections of a small table again and again, so the latest are kept.
+LARGE_TABLE, _PROSE_SAMPLE_ROWS = 100_000, 50
+# Agents come to the same selections again and again, so the latest small ones are kept.
 _KEPT_SELECTIONS, _KEEPS_UP_TO_ROWS = 40, 60_000
 T = TypeVar("T")
 
@@ -34,7 +35,7 @@ class Selection:
     @classmethod
     def of(cls, table: Table, hidden_by: tuple[Condition, ...] = ()) -> "Selection":
         """All the rows that a session explores: the table's, less any that fail `hidden_by`."""
-        rows = np.arange(len(table))
+        rows = table.rows
         if hidden_by:
             rows = rows[passes(table, AllOf(hidden_by), rows)]
         return cls(table, hidden_by, rows, None)
@@ -62,13 +63,18 @@ class Selection:
         if (selection := latest.pop(together, None)) is None:
             rows = self.rows
             for condition in conditions:
-                rows = rows[passes(self.table, condition, rows)]
+                kept = np.flatnonzero(passes(self.table, condition, rows))
+                rows = kept if rows is self.table.rows else rows.take(kept)
             selection = Selection(self.table, together, rows, self.whole)
-        if len(self.table) <= _KEEPS_UP_TO_ROWS:
+        if len(selection) <= _KEEPS_UP_TO_ROWS:
             latest[together] = selection
             if len(latest) > _KEPT_SELECTIONS:
                 del latest[next(iter(latest))]
         return selection
+
+    def counts(self, attr: str) -> NDArray[np.intp]:
+        """Rows for each code of a column."""
+        return self.remembered(_counts, attr)
 
     def includes(self, rows: Rows) -> Mask:
         """For each of some rows of the table, whether it is selected."""
@@ -90,15 +96,13 @@ class Selection:
         return self.rows[np.sort(chosen)]
 
     def sample_for(self, attr: str) -> Rows:
-        is_costly = len(self.table) > _LARGE_TABLE and self.whole.remembered(_is_prose, attr)
+        is_costly = len(self.table) > LARGE_TABLE and self.whole.remembered(_is_prose, attr)
         return self.sample[:: len(self.sample) // _PROSE_SAMPLE_ROWS + 1] if is_costly else self.sample
 
     def sampled(self, attr: str) -> Column:
         """One attribute of the sample. For `host`, `port` and `mac`, the two ends follow each other."""
-        first, *others = self.table.ends_at(attr, self.sample_for(attr))
-        if not others:
-            return first
-        return Column(np.concatenate([end.codes for end in (first, *others)]), first.dictionary)
+        ends = self.table.ends_at(attr, self.sample_for(attr))
+        return ends[0] if len(ends) == 1 else joined(*ends)
 
     def remembered(self, compute: Callable[..., T], *arguments: Hashable) -> T:
         """`compute(self, *arguments)`, worked out once for this selection."""
@@ -106,6 +110,11 @@ class Selection:
         if key not in self._remembered:
             self._remembered[key] = compute(self, *arguments)
         return cast(T, self._remembered[key])
+
+
+def _counts(selection: Selection, attr: str) -> NDArray[np.intp]:
+    selection.table.column(attr)  # built whole, so that the codes are the table's
+    return selection.table.column_at(attr, selection.rows).counts
 
 
 def _is_prose(whole: Selection, attr: str) -> bool:

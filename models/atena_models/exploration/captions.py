@@ -102,9 +102,9 @@ def _of_rows(selection: Selection) -> str:
 
 def _excess(selection: Selection, attr: str) -> tuple[float, str]:
     """The value whose share here most exceeds its share of the whole."""
-    here, overall = (selection.table.column_at(attr, s.rows) for s in (selection, selection.whole))
-    excesses = here.counts / len(here) - overall.counts / len(overall)
+    here, overall = selection.counts(attr), selection.whole.counts(attr)
+    excesses = here / len(selection) - overall / len(selection.whole)
     code = int(excesses.argmax())
-    text = "empty" if code == NULL else phrases.value(here.dictionary.text(code), {})
-    shares = share(here.counts[code], len(here)), share(overall.counts[code], len(overall))
+    text = "empty" if code == NULL else phrases.value(selection.table.column(attr).dictionary.text(code), {})
+    shares = share(here[code], len(selection)), share(overall[code], len(selection.whole))
     return float(excesses[code]), f"{attr} is {text} in {shares[0]} of them, against {shares[1]} overall"

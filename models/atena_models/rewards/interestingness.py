@@ -52,7 +52,6 @@ def _surprises(whole: Selection) -> dict[str, tuple[Codes, Floats]]:
     for attr in core_attributes(whole.table):
         if whole.table.kind(attr) in (Kind.TIME, Kind.PROSE) or spread(whole, attr).is_unique:
             continue
-        column = whole.table.column(attr)
-        counts = column.counts if len(whole) == len(column) else column.take(whole.rows).counts
-        found[attr] = column.codes, -np.log2(np.maximum(counts, 1) / max(len(whole), 1))
+        shares = np.maximum(whole.counts(attr), 1) / max(len(whole), 1)
+        found[attr] = whole.table.column(attr).codes, -np.log2(shares)
     return found

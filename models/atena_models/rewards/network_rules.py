@@ -6,6 +6,7 @@ from atena_models.engine.operations import ORDERINGS, Filter, Group
 from atena_models.rewards.rules import NEARLY_ALL, READABLE_GROUPS, TINY_ROWS
 from atena_models.rewards.voting import AGAINST, FOR, Step, rule
 from atena_parsers import events
+from atena_parsers.conversations import FIRST_EPHEMERAL_PORT
 
 network_rule = partial(rule, network_only=True)
 
@@ -16,7 +17,6 @@ MACS = {"src_mac", "dst_mac", "mac"}
 LABELLING_NUMBERS = {"number", "stream", *PORTS}
 SENDERS = {"src_ip", "src_mac", "client"}
 DIRECTED = {"src_ip", "dst_ip", "src_mac", "dst_mac", "src_net", "dst_net"}
-FIRST_EPHEMERAL_PORT = 32768
 
 
 @network_rule(FOR, "asks who talks, or over what", Group)

@@ -3,6 +3,7 @@
 Most commands run no filter, so the fields and the capture reader that they need are imported late.
 """
 
+from atena_models.engine.conditions import passes
 from atena_models.engine.display_filter.grammar import FilterSyntaxError
 from atena_models.engine.selection import Selection
 from atena_parsers.table import Table
@@ -11,11 +12,10 @@ __all__ = ["FilterSyntaxError", "field_names", "narrowed"]
 
 
 def narrowed(selection: Selection, expression: str) -> Selection:
-    from atena_models.engine.display_filter.frames import meets
     from atena_models.engine.display_filter.meaning import condition_of
 
     table, condition = selection.table, condition_of(selection.table, expression)
-    rows = selection.rows[meets(table, condition, selection.rows)]
+    rows = selection.rows[passes(table, condition, selection.rows)]
     return Selection(table, (*selection.conditions, condition), rows, selection.whole)
 
 

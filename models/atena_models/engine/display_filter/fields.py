@@ -8,11 +8,11 @@ from functools import partial
 
 import numpy as np
 
-from atena_models.engine.conditions import Condition, Not
+from atena_models.engine.conditions import Condition, Not, passes
 from atena_models.engine.display_filter import literals, scopes
 from atena_models.engine.display_filter.comparisons import Spelling, all_of, as_typed, compared
 from atena_models.engine.display_filter.fragments import datagrams_of
-from atena_models.engine.display_filter.frames import Frames, meets
+from atena_models.engine.display_filter.frames import Frames
 from atena_models.engine.display_filter.grammar import FilterSyntaxError, Test, Token
 from atena_models.engine.display_filter.numbers import NUMBERS, holds
 from atena_models.engine.display_filter.wire import ETHERNET, capture_of, wire_of
@@ -122,9 +122,9 @@ def _stream(transport: str, table: Table, test: Test) -> Condition:
     if table.provenance.left_out:
         raise test.field.error("Wireshark also numbers the streams that were not read; use stream")
     for nested in wire_of(table).nested:
-        if not nested.is_quoted and meets(nested.table, Filter("transport", "==", transport)).any():
+        if not nested.is_quoted and passes(nested.table, Filter("transport", "==", transport)).any():
             raise test.field.error("Wireshark also numbers the tunnels of this capture; use stream")
-    if meets(table, Filter("transport", "==", transport), wire_of(table).fragments).any():
+    if passes(table, Filter("transport", "==", transport), wire_of(table).fragments).any():
         return _stream_among_fragments(transport, table, capture, test)
     streams = capture.streams
     connections = int((streams.transport_of(streams.first_rows) == CODES[events.TCP]).sum())

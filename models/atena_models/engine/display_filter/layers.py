@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from atena_models.engine.conditions import Condition, Not
+from atena_models.engine.conditions import Condition, Not, passes
 from atena_models.engine.display_filter.comparisons import all_of, any_of
 from atena_models.engine.display_filter.fields import LAYER_FIELDS
 from atena_models.engine.display_filter.fragments import datagrams_of
-from atena_models.engine.display_filter.frames import Frames, meets
+from atena_models.engine.display_filter.frames import Frames
 from atena_models.engine.display_filter.framing import FRAMINGS
 from atena_models.engine.display_filter.grammar import Test
 from atena_models.engine.display_filter.handshakes import in_quic, in_tcp
@@ -34,13 +34,13 @@ def in_any_layer(table: Table, test: Test, *, reassembles: bool, depth: int = 0)
     is_shown = ~np.isin(rows, hidden)
 
     def anywhere(of: Test) -> Mask:
-        found = meets(table, field(table, of), rows) & is_shown
+        found = passes(table, field(table, of), rows) & is_shown
         for nest in nests:
             inner = in_any_layer(nest.table, of, reassembles=False, depth=depth + 1)
-            found[np.searchsorted(rows, nest.owners[meets(nest.table, inner)])] = True
+            found[np.searchsorted(rows, nest.owners[passes(nest.table, inner)])] = True
         return found
 
-    passing, claimed = anywhere(test), meets(table, own, rows)
+    passing, claimed = anywhere(test), passes(table, own, rows)
     if test.relation in _OPPOSITES:
         passing &= ~anywhere(replace(test, relation=_OPPOSITES[test.relation]))
     if len(dropped := rows[claimed & ~passing]):
@@ -49,7 +49,7 @@ def in_any_layer(table: Table, test: Test, *, reassembles: bool, depth: int = 0)
         own = any_of(own, Frames.of(table, added, f"passes {test.text} in Wireshark"))
     # Where messages span segments, exceptions are the rule, and the rows read better as the test itself.
     if (len(dropped) or (reassembles and len(added))) and name.partition(".")[0] in FRAMINGS:
-        return Frames.of(table, np.flatnonzero(meets(table, own)), test.text)
+        return Frames.of(table, np.flatnonzero(passes(table, own)), test.text)
     return own
 
 

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from atena_models.engine.conditions import Condition
+from atena_models.engine.conditions import Condition, passes
 from atena_models.engine.display_filter import literals, scopes
 from atena_models.engine.display_filter.comparisons import all_of, among, any_of
-from atena_models.engine.display_filter.frames import Frames, meets
+from atena_models.engine.display_filter.frames import Frames
 from atena_models.engine.display_filter.grammar import Test
 from atena_models.engine.display_filter.wire import capture_of
 from atena_models.engine.operations import Filter
@@ -72,7 +72,7 @@ class Number:
     reading: Reading | None = None
 
     def __call__(self, table: Table, test: Test) -> Condition:
-        rows = np.flatnonzero(meets(table, all_of(self.scope(table))))
+        rows = np.flatnonzero(passes(table, all_of(self.scope(table))))
         event = table.column_at("event", rows)
         texts = event.dictionary.values.to_pylist()
         if (capture := capture_of(table)) and self.reading:

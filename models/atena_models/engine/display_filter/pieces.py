@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from atena_models.engine.conditions import Condition
-from atena_models.engine.display_filter.frames import meets
+from atena_models.engine.conditions import Condition, passes
 from atena_models.engine.display_filter.grammar import Parser, Test
 from atena_models.engine.display_filter.meaning import meaning_of
 from atena_models.engine.operations import Filter, Where
@@ -19,9 +18,9 @@ def kept_by(text: str, piece: Table) -> Mask:
     """Which rows pass a `filter` or `where` operation, or a filter in Wireshark's syntax."""
     operation = parse(text) if text.lower().split()[:1] in (["filter"], ["where"]) else Where(text)
     if isinstance(operation, Filter):
-        return meets(piece, canonical(piece, operation))
+        return passes(piece, canonical(piece, operation))
     assert isinstance(operation, Where)
-    return meets(piece, Parser(operation.expression, partial(_meaning, piece)).parse())
+    return passes(piece, Parser(operation.expression, partial(_meaning, piece)).parse())
 
 
 def _meaning(piece: Table, test: Test) -> Condition:

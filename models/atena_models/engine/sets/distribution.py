@@ -70,8 +70,7 @@ def _overall_bins(whole: Selection, attr: str) -> Bins:
     ends = whole.table.ends(attr)
     if ends[0].kind not in MEASURED:
         return values(attr, ends[0].dictionary)
-    is_all = len(whole) == len(whole.table)
-    return bins_for(whole.table, attr, ends if is_all else whole.table.ends_at(attr, whole.rows))
+    return bins_for(whole.table, attr, whole.table.ends_at(attr, whole.rows))
 
 
 def distances(selection: Selection, found: Combinations, attrs: list[str]) -> Floats:
