@@ -43,12 +43,12 @@ class Request:
     @property
     def paths(self) -> list[Path]:
         """The files behind the names, in the order that they are read. Pipes are left out."""
-        from atena_parsers.inputs import _files_in
+        from atena_parsers.inputs import files_in
 
         paths = []
         for path in (Path(name) for name in self.files if name != "-"):
             if path.is_dir():
-                paths += _files_in(path)
+                paths += files_in(path)
             elif path.is_file() or not path.exists():
                 paths.append(path)
         return paths

@@ -13,6 +13,7 @@ from atena_parsers.errors import AtenaError
 from atena_parsers.text import printable
 from atena_tui.cli import options, process
 from atena_tui.cli.messages import tell
+from atena_tui.request import Request
 
 if TYPE_CHECKING:
     from atena_models.training.job import Job
@@ -22,7 +23,7 @@ LINES_WITHOUT_TERMINAL = 20
 
 def train(
     files: Annotated[
-        list[Path] | None,
+        list[str] | None,
         typer.Argument(metavar="[FILE...]", help="A dataset each. With none, generated scenarios."),
     ] = None,
     name: Annotated[
@@ -68,7 +69,7 @@ def train(
         job = Job(
             agent or DEFAULT_AGENT,
             from_scratch,
-            tuple(str(file.absolute()) for file in files or ()),
+            tuple(str(Path(file).absolute()) for file in Request(tuple(files or ())).files),
             tuple(str(file.absolute()) for file in exemplars or ()),
             scenarios,
             {key: _weight(text) for key, text in options.assignments(weight, "--weight").items()},

@@ -83,7 +83,7 @@ def open_inputs(paths: Sequence[str | Path], progress: Progress = no_progress) -
     for path in paths:
         with read_errors(str(path)):
             if str(path) != STANDARD_INPUT and Path(path).is_dir():
-                inputs += [_open(file, progress) for file in _files_in(Path(path))]
+                inputs += [_open(file, progress) for file in files_in(Path(path))]
             else:
                 inputs.append(_open(path, progress))
     if not any(opened.size for opened in inputs):
@@ -91,7 +91,7 @@ def open_inputs(paths: Sequence[str | Path], progress: Progress = no_progress) -
     return inputs
 
 
-def _files_in(folder: Path) -> list[Path]:
+def files_in(folder: Path) -> list[Path]:
     files = [path for path in folder.iterdir() if path.is_file() and not path.name.startswith(".")]
     if not files:
         raise AtenaError(f"{printable(str(folder))} holds no files")

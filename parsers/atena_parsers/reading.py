@@ -45,7 +45,11 @@ def _read(
             f"{captures[0].name} is a capture and {others[0].name} is not; open captures and logs separately"
         )
     if captures:
-        return read_captures(captures, progress, window)
+        table = read_captures(captures, progress, window)
+        if options and options.mapping:
+            unused = "a capture has no columns to map, so the mapping was not used"
+            table.provenance = replace(table.provenance, warnings=(*table.provenance.warnings, unused))
+        return table
     # Log readers take time to import, which a capture should not pay for.
     from atena_parsers.logs import read_logs
     from atena_parsers.logs.options import LogOptions

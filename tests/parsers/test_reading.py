@@ -3,6 +3,7 @@ import gzip
 import pytest
 
 from atena_parsers.errors import AtenaError
+from atena_parsers.logs.options import LogOptions
 from atena_parsers.reading import read_table
 from tests.parsers.captures.craft import datagram, pcap, values
 
@@ -37,3 +38,9 @@ def test_another_capture_format_is_named(tmp_path):
     (tmp_path / "a").write_bytes(b"snoop\0\0\0" + bytes(40))
     with pytest.raises(AtenaError, match="snoop capture; convert it"):
         read_table([tmp_path / "a"])
+
+
+def test_a_mapping_given_with_a_capture_is_said_to_be_unused(tmp_path):
+    (path := tmp_path / "a.pcap").write_bytes(CAPTURE)
+    (warning,) = read_table([path], LogOptions(mapping={"src_ip": "from"})).provenance.warnings
+    assert "mapping was not used" in warning

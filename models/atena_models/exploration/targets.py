@@ -61,7 +61,7 @@ def read_targets(path: Path, whole: Selection) -> Targets:
 def _text(raw: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
-    return UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    return UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
 
 
 def _listed(source: Input, table: Table) -> tuple[Mask, int, str]:

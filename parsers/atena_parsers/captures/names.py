@@ -50,7 +50,9 @@ def _rejoined_hellos(capture: Capture, unnamed: Rows) -> tuple[Rows, Packets]:
     )
     found = continues.any(axis=1)
     rows, second = first[found, 0], nearby[found, continues[found].argmax(axis=1)].astype(np.intp)
-    records = [a + b for a, b in zip(capture.payloads(rows), capture.payloads(second), strict=True)]
+    parts = zip(capture.payloads(rows), packets.size[rows].tolist(), capture.payloads(second), strict=True)
+    # A segment that the snap length cut short does not meet the next one.
+    records = [start + rest * (len(start) == size) for start, size, rest in parts]
     bounds = np.cumsum([0, *map(len, records)])
     buffer = np.frombuffer(b"".join(records) + bytes(PADDING), np.uint8)
     hellos = Packets(len(rows))

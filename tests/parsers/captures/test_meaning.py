@@ -104,3 +104,10 @@ def test_sequence_numbers_are_relative():
         "50000 > 9999 [PSH, ACK] Seq=1 Ack=1 Len=3",
         "9999 > 50000 [RST, ACK] Seq=1 Ack=4 Len=0",
     ]
+
+
+def test_a_hello_that_the_snap_length_cut_is_not_joined_to_the_next_segment():
+    tls, hello = Connection(443), client_hello(b"cut.example.test")
+    first = bytes(tls.client(hello))
+    table = read(pcap([first, tls.client(b"x" * 40)], snap=first.index(b"example")))
+    assert values(table, "name") == [None, None]
