@@ -29,11 +29,13 @@ FAMILIES: dict[str, dict[str, tuple[str, ...]]] = {
     },
     "Denial of service": {
         "syn_flood": _FLOOD,
+        "ack_flood": ("flood",),
         "udp_flood": ("flood",),
         "icmp_flood": _FLOOD,
         "http_flood": _FLOOD,
         "slow_http": ("connections held open", "service fails"),
         "reflection": ("flood",),
+        "malformed_packets": ("flood",),
         "dhcp_starvation": ("lease requests", "pool exhausted"),
     },
     "Break-in": {
@@ -51,6 +53,8 @@ FAMILIES: dict[str, dict[str, tuple[str, ...]]] = {
         "arp_spoofing": ("interception", "look-up", "poisoning"),
         "rogue_dhcp": ("forged name answers", "lease taken", "rogue offer"),
         "name_poisoning": ("credentials captured", "forged answers"),
+        "dns_spoofing": ("forged name answers", "landing page"),
+        "session_hijacking": ("forged segments",),
     },
     "Infected machine": {
         "beaconing": ("check-ins",),
@@ -80,7 +84,8 @@ EVENTS = {
     "fingerprinting probes": "odd packets test the victim's stack",
     "flood": "packets or requests pour in",
     "forged answers": "the attacker answers local name queries",
-    "forged name answers": "the rogue server answers DNS queries",
+    "forged name answers": "the attacker answers DNS queries",
+    "forged segments": "the attacker writes into someone else's connection",
     "guessing": "logins are tried",
     "guessing names": "a word list is tried against a zone",
     "guessing paths": "a word list is tried against a web server",
@@ -122,6 +127,7 @@ _OTHER_NAMES = {
     "drive_by": "redirect_chain",
     "llmnr_poisoning": "name_poisoning",
     "slowloris": "slow_http",
+    "smurf": "reflection",
     "sql_injection": "injection",
     "web_dos": "http_flood",
 }
@@ -133,6 +139,8 @@ def roles(kind: str | None) -> tuple[str, str]:
         return "the far end; if none shows, the infected machine", "the infected machine"
     if kind == "arp_spoofing":
         return "a MAC or an address", "the hosts and the gateway that were lied about"
+    if kind in ("dns_spoofing", "session_hijacking"):
+        return "the MAC that sent the forgeries", "the hosts that were deceived"
     if kind == "redirect_chain":
         return "the hostile servers", "the machine that browsed"
     is_range = kind == "rogue_dhcp" or (kind or "").endswith("sweep")

@@ -95,7 +95,7 @@ def _snap_length(dice: Dice, total: int, tidy: bool) -> int:
 def _incident(kind: str, plot: Plot, seen: Packets, epoch: float) -> Incident:
     scopes, scope_of = plot.site.wire.scopes, seen.records["scope"]
     rows = np.flatnonzero(np.array([scope.incident == plot.index for scope in scopes])[scope_of])
-    relayed = rows[np.array([scope.relay is not None for scope in scopes])[scope_of[rows]]]
+    relayed = rows[np.array([scope.shows_only_in_macs for scope in scopes])[scope_of[rows]]]
     times = microseconds(seen, epoch)[rows] / 1e6
     _, firsts = np.unique(scope_of[rows], return_index=True)
     phases: dict[str, float] = {}

@@ -16,11 +16,14 @@ BROWSERS = (
     "Mozilla/4.0 (compatible; MSIE 8.0; Windows NT 6.1; Trident/4.0)",
 )
 USER_AGENTS = (*BROWSERS, "curl/8.4.0", "python-requests/2.31.0", "Go-http-client/1.1", "okhttp/4.12.0")
-HTML, BINARY, FORM, PLAIN = (
-    "text/html",
-    "application/octet-stream",
-    "application/x-www-form-urlencoded",
-    "text/plain",
+HTML, PLAIN = "text/html", "text/plain"
+BINARY, FORM = "application/octet-stream", "application/x-www-form-urlencoded"
+PROGRAMS = (BINARY, "application/x-msdownload", "application/x-msdos-program")
+APPLETS = (
+    BINARY,
+    "application/x-shockwave-flash",
+    "application/java-archive",
+    "application/x-silverlight-app",
 )
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
@@ -90,7 +93,7 @@ class Http:
             f"HTTP/1.1 {status} {_PHRASES[status]}\r\nServer: nginx\r\nCache-Control: private\r\n{headers}"
             f"Content-Type: {content}\r\nContent-Length: {len(start) + size}\r\n\r\n"
         )
-        filler = Filler.NOISE if content == BINARY else Filler.TEXT
+        filler = Filler.NOISE if content in PROGRAMS + APPLETS else Filler.TEXT
         self.flow.wait(self.flow.dice.scale(3e-4, 0.06)).answer(head.encode() + start, size, filler)
         return self
 

@@ -76,7 +76,7 @@ class Site:
         self.dice = dice = world.dice
         self.start, self.duration, self.end = start, duration, start + duration
         vlan = dice.between(2, 900) if dice.chance(0.06) else 0
-        self.scope = Scope(start, self.end, one_way, dice.scale(2e-4, 0.04), vlan)
+        self.scope = Scope(start, self.end, one_way, dice.scale(2e-4, 0.1), vlan)
         # Merged captures often share a subnet, and so give one gateway address two MACs.
         self.block = dice.pick(*world.blocks) if world.blocks and dice.chance(0.2) else world.site_block()
         world.blocks.append(self.block)
@@ -95,6 +95,8 @@ class Site:
         self.gateway = self._machine(
             self.block + dice.pick(b"\1", b"\1", b"\xfe"), dice.pick(LINUX, EMBEDDED)
         )
+        # Two routers that share the gateway's address take frames at a virtual MAC, and send from their own.
+        self._router_mac = world.mac() if dice.chance(0.08) else self.gateway.mac
         self.broadcast = Host(self.wire, b"\xff" * 4, b"\xff" * 6, LINUX, 0)
         self.subnet_broadcast = self.broadcast.posing_as(self.block + b"\xff")
         self.clients = [self.newcomer() for _ in range(clients)]
@@ -193,7 +195,8 @@ class Site:
         return self._with_twin(host, self.v6_prefix) if self.v6_share else host
 
     def _routed(self, block: bytes, stack: Stack, latency: float, hops: int) -> Host:
-        host = Host(self.wire, self.world.address_in(block), self.gateway.mac, stack, latency, hops)
+        address = self.world.address_in(block)
+        host = Host(self.wire, address, self.gateway.mac, stack, latency, hops, sends_from=self._router_mac)
         return self._with_twin(host, self.world.v6_prefix()) if self.v6_share else host
 
     def _with_twin(self, host: Host, prefix: bytes) -> Host:

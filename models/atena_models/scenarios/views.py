@@ -10,11 +10,12 @@ import pyarrow.compute as pc
 from atena_parsers import events
 from atena_parsers.column import NULL, Column, Kind, Rows
 from atena_parsers.derived import network_table
-from atena_parsers.grouping import factorize, in_order_of_appearance, representatives
-from atena_parsers.table import Lazy, Source, Table
+from atena_parsers.grouping import factorize, grouped_order, in_order_of_appearance, representatives
+from atena_parsers.table import Lazy, Rowwise, Source, Table
 
 PACKETS = "packets"
 _ALWAYS = ("number", "src_ip", "dst_ip", "protocol", "length", "info", "event", "name", "transport")
+_LEFT_OUT = -1
 _PORTS = ("src_port", "dst_port")
 
 
@@ -22,10 +23,12 @@ _PORTS = ("src_port", "dst_port")
 class View:
     table: Table
     has_macs: bool = True
-    row_of_packet: Rows | None = None  # where packets are merged
+    row_of_packet: Rows | None = None  # where packets are merged or left out
 
     def rows_of(self, packets: Rows) -> Rows:
-        return packets if self.row_of_packet is None else np.unique(self.row_of_packet[packets])
+        if self.row_of_packet is None:
+            return packets
+        return np.setdiff1d(self.row_of_packet[packets], [_LEFT_OUT])
 
 
 def view_of(packets: Table, name: str) -> View:
@@ -79,6 +82,30 @@ def _flows(packets: Table) -> View:
     return View(network_table(len(firsts), sources, ("packets", "duration")), False, flow_of.astype(np.intp))
 
 
+def _transactions(packets: Table) -> View:
+    """One row for each DNS query and HTTP request, whose event is that of its reply."""
+    event, stream = packets.column("event"), packets.column("stream").codes
+    is_request = event.dictionary.matches(f"^({events.DNS_QUERY}|HTTP [A-Z]+)$").take(event.codes)
+    is_reply = event.dictionary.matches(rf"^({events.DNS_RESPONSE}|{events.NXDOMAIN}|HTTP \d+)$").take(
+        event.codes
+    )
+    messages = np.flatnonzero(is_request | is_reply)
+    messages = messages[grouped_order(stream[messages])]
+    following = np.arange(len(packets))
+    following[messages[:-1]] = messages[1:]
+    requests = np.flatnonzero(is_request)
+    replies = following[requests]
+    is_answered = is_reply[replies] & (stream[replies] == stream[requests])
+
+    copied = ("time", "src_ip", "dst_ip", *_PORTS, "stream", "transport", "protocol", "name")
+    sources: dict[str, Source] = {name: packets.column(name).take(requests).compacted() for name in copied}
+    sources["number"] = Column.of(np.arange(1, len(requests) + 1), Kind.NUMBER)
+    sources["event"] = event.take(replies).null_unless(is_answered).compacted()
+    sources["info"] = Rowwise(lambda rows: packets.column_at("info", requests[rows]))
+    row_of_packet = np.where(is_request, np.cumsum(is_request) - 1, _LEFT_OUT)
+    return View(network_table(len(requests), sources), False, row_of_packet)
+
+
 def _flow_keys(packets: Table) -> Rows:
     src, dst = (end.codes.astype(np.intp) for end in packets.ends("host"))
     pair = np.minimum(src, dst) * len(packets.ends("host")[0].dictionary) + np.maximum(src, dst)
@@ -105,5 +132,6 @@ _BUILDERS: dict[str, Callable[[Table], View]] = {
     "seconds": _seconds,
     "wireshark_csv": _wireshark_csv,
     "flows": _flows,
+    "transactions": _transactions,
 }
 VIEWS = (PACKETS, *_BUILDERS)

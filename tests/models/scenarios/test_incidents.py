@@ -56,8 +56,10 @@ def test_a_flood_names_its_sources_unless_they_are_forged():
     forged = set()
     for incident, table in drawn("syn_flood"):
         sources = set(column(table, "src_ip")) - set(incident.targets)
-        assert sources == set(incident.actors) if incident.actors else len(sources) > 10
-        forged.add(not incident.actors)
+        senders = set(column(table, "src_mac"))
+        is_forged = set(incident.actors) <= senders
+        assert len(sources) > 10 if is_forged else sources == set(incident.actors)
+        forged.add(is_forged)
     assert forged == {True, False}
 
 
@@ -86,3 +88,11 @@ def test_an_exploit_that_succeeds_is_followed_by_a_second_connection():
             if event == "SYN"
         }
         assert (incident.targets[0] in openers) == ("call-back" in names or "download" in names)
+
+
+@pytest.mark.parametrize("kind", ["dns_spoofing", "session_hijacking"])
+def test_a_forger_sends_from_its_own_mac_and_cannot_be_told_without_it(kind):
+    scenario = generate(0, kinds=[kind], packets=500, tidy=True)
+    [incident] = scenario.incidents
+    assert incident.actors[0] in column(scenario.table().take(incident.rows), "src_mac")
+    assert len(scenario.truth("no_macs")[0]) == 0

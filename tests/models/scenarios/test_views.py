@@ -64,3 +64,14 @@ def test_relayed_traffic_belongs_to_the_incident_only_where_macs_show():
 def test_an_unknown_view_is_refused(scenario):
     with pytest.raises(AtenaError, match="no view named 'zeek'"):
         scenario.table("zeek")
+
+
+def test_a_transaction_is_a_request_with_the_event_of_its_reply():
+    scenario = generate(3, kinds=["directory_guessing"], packets=1500, tidy=True)
+    asked = column(scenario.table().take(scenario.incidents[0].rows), "event")
+    logged = scenario.table("transactions").take(scenario.truth("transactions")[0])
+    assert len(logged) == asked.count("HTTP GET") + asked.count("HTTP HEAD")
+    # A retransmitted request or reply has no partner.
+    assert 0.8 <= column(logged, "event").count("HTTP 404") / asked.count("HTTP 404") <= 1
+    assert set(column(logged, "src_ip")) == set(scenario.incidents[0].actors)
+    assert all(line.startswith(("GET /", "HEAD /")) for line in column(logged, "info"))

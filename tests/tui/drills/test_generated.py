@@ -38,6 +38,8 @@ SUCCESS = {
     "arp_spoofing": ["dst_mac == {attacker}", FROM_VICTIM, "protocol != ARP"],
     "rogue_dhcp": [FROM_ATTACKER, "event == DHCP ACK"],
     "name_poisoning": [*ANSWERED, "event == SYN"],
+    "dns_spoofing": ["dst_mac == {attacker}", FROM_VICTIM, "event == SYN"],
+    "session_hijacking": ["src_mac == {attacker}", FROM_VICTIM, "length > 54", "event != RST"],
     "beaconing": [FROM_ATTACKER, "event != RST", "event != unreachable"],
     "dns_tunnel": ["event == DNS response", "domain in {domains}"],
     "icmp_tunnel": [FROM_ATTACKER, "event == echo reply"],
@@ -138,7 +140,8 @@ class Scene:
             return self._connects_on_a_second_port()
         if kind == "redirect_chain":  # the landing page takes one connection, and the program another
             return len(self.rows("src_ip == {attacker}", "event == SYN-ACK")) > 1
-        return len(self.rows(*["host in {attackers}"] * (kind != "arp_spoofing"), *SUCCESS[kind])) > 0
+        by_address = not is_mac(self._names["attacker"])
+        return len(self.rows(*["host in {attackers}"] * by_address, *SUCCESS[kind])) > 0
 
     def _last_login_is_answered_differently(self):
         rows = self.rows(*ANSWERED, "service_port in {ports}", "protocol != TCP")
@@ -186,7 +189,7 @@ def test_the_last_page_does_not_give_the_incident_away():
         (material,) = generated(Recipe(("exploit",), packets=8000, seed=seed))
         table = Scenario(material.data[0], ()).table()
         last_page = np.arange(len(table))[-20:]
-        assert not np.isin(last_page, rows_after(table, naming(material.key.victims[0][0]))).all()
+        assert not np.isin(last_page, rows_after(table, naming(material.key.attackers[0][0]))).all()
 
 
 def test_the_first_page_does_not_give_the_incident_away():

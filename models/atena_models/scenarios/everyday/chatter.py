@@ -18,12 +18,8 @@ def arp_refresh(site: Site, budget: Budget) -> None:
         other = site.gateway if dice.chance(0.7) else site.neighbour()
         asker, asked = (host, other) if dice.chance(0.5) else (other, host)
         for at in site.ticks(dice.scale(15, 120), 1 + budget.left // 6, 0.4):
-            arp(
-                asker,
-                dice.pick(site.broadcast, asked) if asker is not asked else site.broadcast,
-                at,
-                asks=asked.address,
-            )
+            receiver = site.broadcast if asker is asked else dice.pick(site.broadcast, asked)
+            arp(asker, receiver, at, asks=asked.address)
             if sees_replies and asker is not asked:
                 arp(asked, asker, at)
         if not budget:
@@ -80,17 +76,14 @@ def lease(
         if kind in (lan.DISCOVER, lan.REQUEST):
             at = Udp(nobody, site.broadcast, 67, at, 68).ask(message).time
         else:
-            at = (
-                Udp(site.broadcast if server.index % 2 else client, server, 67, at + 0.002, 68)
-                .answer(message)
-                .time
-            )
+            receiver = site.broadcast if server.address[2] % 2 else client
+            at = Udp(receiver, server, 67, at + 0.002, 68).answer(message).time
     return at
 
 
 def dhcp(site: Site, budget: Budget) -> None:
     """Machines join: each takes a lease, checks that nobody has it, and announces it."""
-    for _ in range(site.dice.count(1, min(5, 1 + budget.total // 8))):
+    for _ in range(site.dice.count(1, min(12, 1 + budget.total // 8))):
         client = site.newcomer() if site.dice.chance(0.5) else site.dice.pick(*site.clients)
         at = lease(site, client, site.gateway, site.moment(), site.dice.getrandbits(32))
         for probe in range(3):
@@ -232,15 +225,8 @@ def reverse_lookups(site: Site, budget: Budget) -> None:
     for _ in range(min(dice.count(2, 80), 1 + budget.total // 2)):
         name = dns.reverse_name(site.service().host.facing(client).address)
         found = [(dns.PTR, dns.encode_name(site.names.host(site.names.domain())))] * dice.chance(0.6)
-        at = query(
-            site,
-            client,
-            at + dice.scale(0.001, 2),
-            name,
-            dns.PTR,
-            found,
-            dns.ANSWERED if found else dns.NXDOMAIN,
-        )
+        flags = dns.ANSWERED if found else dns.NXDOMAIN
+        at = query(site, client, at + dice.scale(0.001, 2), name, dns.PTR, found, flags)
 
 
 def reputation_lookups(site: Site, budget: Budget) -> None:
@@ -261,9 +247,10 @@ def lookups(site: Site, budget: Budget) -> None:
 
 
 def stuck_lookup(site: Site, budget: Budget) -> None:
-    """A misconfigured program asks for the same name or two without end."""
+    """A misconfigured program asks for the same few names without end."""
     dice, client = site.dice, site.client()
-    wanted = [site.names.host(site.names.domain()) for _ in range(dice.between(1, 2))]
-    flags = dice.pick(dns.NXDOMAIN, dns.SERVFAIL, dns.ANSWERED, None)
-    for at in site.ticks(dice.scale(0.5, 30), min(150, 1 + budget.total // 2), 0.3):
+    coin = dice.pick(site.names.domain, site.names.machine)
+    wanted = [site.names.host(coin()) for _ in range(dice.count(1, 6))]
+    flags = dice.pick(dns.NXDOMAIN, dns.NXDOMAIN, dns.SERVFAIL, dns.ANSWERED, None)
+    for at in site.ticks(dice.scale(0.05, 30), min(150, 1 + budget.total // 2), 0.3):
         query(site, client, at, dice.pick(*wanted), dice.pick(dns.A, dns.AAAA), flags=flags)

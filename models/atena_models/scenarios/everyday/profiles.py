@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from atena_models.scenarios.everyday import chatter, realtime, services, web
+from atena_models.scenarios.everyday import chatter, machines, realtime, services, web
 from atena_models.scenarios.sites import Site
 from atena_models.scenarios.wire.record import Budget
 
@@ -32,6 +32,7 @@ _PERSONAL: dict[Activity, float] = {
     realtime.call: 2.5,
     realtime.messenger: 1,
     realtime.vpn: 0.4,
+    machines.speed_test: 0.4,
 }
 _DEVICE: dict[Activity, float] = {
     web.app_polling: 0.5,
@@ -51,6 +52,7 @@ _DEVICE: dict[Activity, float] = {
     web.advert_redirects: 0.2,
     services.ping: 0.15,
     services.traceroute: 0.05,
+    machines.loopback: 0.05,
 }
 _LINK: dict[Activity, float] = {
     chatter.arp_refresh: 0.9,
@@ -62,10 +64,13 @@ _LINK: dict[Activity, float] = {
     chatter.group_membership: 0.35,
     chatter.spanning_tree: 0.2,
     chatter.device_broadcasts: 0.3,
+    machines.device_search: 0.15,
+    machines.telemetry: 0.12,
 }
 _UPKEEP: dict[Activity, float] = {
     services.monitoring: 0.5,
     services.syslog: 0.25,
+    machines.large_datagrams: 0.15,
     services.mail_polling: 0.15,
     chatter.time_sync: 0.5,
     chatter.reputation_lookups: 0.15,
@@ -80,7 +85,7 @@ ONE_DEVICE = Profile((1, 1), (1, 1), _PERSONAL, _DEVICE)
 HOME = Profile(
     (2, 14),
     (1, 2),
-    _PERSONAL | {realtime.game: 0.6, realtime.file_sharing: 0.6, realtime.camera: 0.3},
+    _PERSONAL | {realtime.game: 0.6, realtime.file_sharing: 1.2, realtime.camera: 0.3},
     _DEVICE | _LINK,
 )
 OFFICE = Profile(
@@ -95,11 +100,19 @@ SERVER_FARM = Profile(
     (2, 30),
     (2, 25),
     {services.web_server: 10, services.dns_server: 3, services.api_client: 2, services.backup: 1.5}
+    | {machines.unpooled_clients: 3, services.monitoring: 1}
     | {_DATABASES: 3, _MAIL: 1.5, _SHELLS: 1.2, web.download: 0.5, realtime.vpn: 0.5},
     _UPKEEP
     | {services.crawler: 0.3, chatter.arp_refresh: 0.6, chatter.gratuitous_arp: 0.2, web.app_polling: 0.3},
 )
-PROFILES = {ONE_DEVICE: 3.0, HOME: 3.0, OFFICE: 3.0, SERVER_FARM: 1.8}
+PLANT = Profile(
+    (1, 6),
+    (1, 4),
+    {machines.device_polling: 5, machines.telemetry: 3, services.monitoring: 2, machines.unpooled_clients: 1}
+    | {machines.large_datagrams: 1, realtime.camera: 0.5, services.ping: 1, services.traceroute: 0.5},
+    _LINK | _UPKEEP,
+)
+PROFILES = {ONE_DEVICE: 3.0, HOME: 3.0, OFFICE: 3.0, SERVER_FARM: 1.8, PLANT: 0.9}
 
 # Anything may be all that a short capture holds.
 EXCERPTS = tuple(

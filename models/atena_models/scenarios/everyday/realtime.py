@@ -132,12 +132,13 @@ def file_sharing(site: Site, budget: Budget) -> None:
     """Hundreds of peers on ports of their own. Many are gone; the rest trade data."""
     dice, client = site.dice, site.client()
     port, identity = _high_port(site), dice.randbytes(20)
+    by_datagram, gone = dice.uniform(0, 0.8), dice.uniform(0.3, 0.8)
     for _ in range(budget.total):
         peer, at = site.remote(client, is_client=True), site.moment()
         peer_port = dice.pick(6881, _high_port(site), _high_port(site))
-        if dice.chance(0.6):
+        if dice.chance(by_datagram):
             _ask_peer(Udp(client, peer, peer_port, at, port), identity)
-        elif dice.chance(0.45):
+        elif dice.chance(gone):
             flow = Tcp(client, peer, peer_port, at)
             flow.time_out(2) if dice.chance(0.7) else flow.syn().refuse()
         else:

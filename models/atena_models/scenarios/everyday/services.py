@@ -60,7 +60,7 @@ def crawler(site: Site, budget: Budget) -> None:
 def api_client(site: Site, budget: Budget) -> None:
     """A proxy or a front end is one client that makes very many requests, and all are served."""
     dice, front = site.dice, site.newcomer()
-    server, port = site.server(front), dice.pick(8080, 8000, 3000, 9200, 80)
+    server, port = site.server(front), dice.pick(8080, 8000, 3000, 80)
     pages = [site.names.path() for _ in range(dice.count(8, 80))]
     for _ in range(1 + budget.total // 10):
         _serve(site, Http(Tcp(front, server, port, site.moment())), pages, dice.count(2, 20))
@@ -160,47 +160,69 @@ def backup(site: Site, budget: Budget) -> None:
 
 
 def monitoring(site: Site, budget: Budget) -> None:
-    """A monitor checks the same few machines, round after round, and most are up."""
+    """A monitor checks the same machines, round after round, and most are up."""
     dice, monitor = site.dice, site.neighbour()
-    watched = [site.newcomer() for _ in range(dice.count(1, min(16, 1 + budget.total // 12)))]
-    down = dice.pick(None, None, watched[-1])
-    method, port = dice.pick("ping", "ping", "snmp", "connect", "http"), dice.pick(22, 80, 443, 3306, 10050)
-    cost = {"connect": 5, "http": 9}.get(method, 2) * len(watched)
-    for number, at in enumerate(site.ticks(dice.pick(2, 5, 10, 30, 60), 2 + budget.total // cost)):
-        for host in watched:
-            at += dice.scale(1e-4, 0.05)
-            if method == "ping":
-                Icmp(monitor, host, at, host.index & 0xFFFF).echo(number, 56, host is not down)
-            elif method == "snmp":
-                request = dice.getrandbits(30)
-                Udp(monitor, host, 161, at).ask(lan.snmp(False, request, 1)).answer(
-                    lan.snmp(True, request, 1)
-                )
-            elif host is down:
-                Tcp(monitor, host, port, at).time_out(1)
-            elif method == "connect":
-                Tcp(monitor, host, port, at).open().segment(False, RST | ACK)
-            else:
-                Http(Tcp(monitor, host, 80, at)).get("/health").reply(200, 15, PLAIN).flow.close()
+    methods = dice.some(("ping", "snmp", "connect", "connect", "http"), dice.count(1, 4))
+    watched = [
+        site.newcomer() for _ in range(dice.count(1, min(40, 1 + budget.total // (20 * len(methods)))))
+    ]
+    down, period = dice.pick(None, None, watched[-1]), dice.pick(2, 5, 10, 30, 60)
+    for method in methods:
+        port, repeats = (
+            dice.pick(22, 80, 443, 3306, 10050),
+            dice.count(1, 6) if method in ("ping", "snmp") else 1,
+        )
+        cost = {"connect": 5, "http": 9}.get(method, 2 * repeats) * len(watched) * len(methods)
+        for at in site.ticks(min(period, site.duration / 3), 3 + budget.total // cost):
+            for host in watched:
+                at += dice.scale(1e-4, 0.05)
+                _check(method, Tcp(monitor, host, port, at), repeats, host is not down)
+
+
+def _check(method: str, flow: Tcp, repeats: int, is_up: bool) -> None:
+    """`flow` names the two hosts and the time, whatever the method."""
+    if method == "ping":
+        echoes = Icmp(flow.client, flow.server, flow.time, flow.client_port)
+        for number in range(repeats):
+            echoes.echo(number, 56, is_up).wait(0.2)
+    elif method == "snmp":
+        walk = Udp(flow.client, flow.server, 161, flow.time)
+        for index in range(repeats):
+            walk.ask(lan.snmp(False, flow.client_port, index))
+            if is_up:
+                walk.answer(lan.snmp(True, flow.client_port, index))
+    elif not is_up:
+        flow.time_out(1)
+    elif method == "connect":
+        flow.open().segment(False, RST | ACK) if flow.client.index % 2 else flow.open().finish()
+    else:
+        flow.port = 80
+        Http(flow).get("/health").reply(200, 15, PLAIN).flow.close()
 
 
 def ping(site: Site, budget: Budget) -> None:
     dice, client = site.dice, site.client()
     target = site.remote(client) if dice.chance(0.6) else site.gateway.facing(client)
     flow, replies = Icmp(client, target, 0, dice.getrandbits(16)), dice.pick(1, 1, 1, 0.9, 0)
-    size = client.stack.ping_size if dice.chance(0.92) else dice.pick(500, 1000, 1400)
-    for number, flow.time in enumerate(
-        site.ticks(1, min(dice.pick(4, 10, 300), 1 + budget.total // 2), 0.002)
-    ):
+    size = client.stack.ping_size if dice.chance(0.85) else dice.pick(500, 1000, 1400)
+    count = min(dice.pick(4, 10, 300, 2000), 1 + budget.total // 2)
+    for number, flow.time in enumerate(site.ticks(dice.pick(1, 1, 1, 0.2), count, 0.002)):
         flow.echo(number + 1, size, dice.chance(replies))
 
 
 def traceroute(site: Site, budget: Budget) -> None:
-    dice, client, at = site.dice, site.client(), site.moment()
+    """Once, or every second as mtr does."""
+    dice, client = site.dice, site.client()
     target, hops = site.remote(client), min(dice.between(5, 20), 2 + budget.total // 6)
-    for hop in range(1, hops + 1):
-        router = site.gateway.facing(client) if hop == 1 else site.remote(client)
-        is_silent = dice.chance(0.2)
+    routers = [site.gateway.facing(client), *(site.remote(client) for _ in range(hops - 1))]
+    for at in site.ticks(1, dice.pick(1, 1, 1 + budget.total // (6 * hops))):
+        _trace(client, target, routers, at)
+
+
+def _trace(client: Host, target: Host, routers: list[Host], at: float) -> None:
+    hops = len(routers)
+    for hop, router in enumerate(routers, 1):
+        is_silent = router.index % 5 == 0
         for probe in range(3 * hop - 3, 3 * hop):
             flow = (
                 Icmp(client, target, at)

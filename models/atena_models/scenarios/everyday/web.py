@@ -1,7 +1,18 @@
 """Browsing, apps, streaming and bulk transfers, as clients see them."""
 
 from atena_models.scenarios.payloads import dns
-from atena_models.scenarios.sessions import BINARY, HTML, PLAIN, Http, Tls, bytes_for, query, resolve
+from atena_models.scenarios.sessions import (
+    APPLETS,
+    BINARY,
+    HTML,
+    PLAIN,
+    PROGRAMS,
+    Http,
+    Tls,
+    bytes_for,
+    query,
+    resolve,
+)
 from atena_models.scenarios.sites import Service, Site
 from atena_models.scenarios.wire.flows import NO_ROUTE, Tcp, Udp
 from atena_models.scenarios.wire.record import RST, Budget, Host
@@ -94,7 +105,8 @@ def _plain_objects(site: Site, flow: Tcp, name: str, budget: Budget, objects: in
             web.redirect(f"http://{dice.pick(name, names.host(names.domain()))}{names.path()}")
         else:
             size = _object_size(site, budget) if status == 200 else 300 * (status == 404)
-            web.reply(status, size, dice.pick(HTML, PLAIN, BINARY, "text/css", "application/javascript"))
+            usual = dice.pick(HTML, PLAIN, BINARY, "text/css", "application/javascript")
+            web.reply(status, size, APPLETS[1] if dice.chance(0.01) else usual)
         flow.wait(dice.scale(0.002, 2 / objects**0.5))
 
 
@@ -147,7 +159,7 @@ def download(site: Site, budget: Budget) -> None:
     flow = connect(site, site.client(), service, 80 if is_plain else 443, site.moment())
     if is_plain:
         file = f"/{site.names.word()}/{dice.hex(16)}.{dice.pick('cab', 'deb', 'zip', 'exe', 'pkg', 'mp4')}"
-        Http(flow, service.name).get(file).reply(200, bytes_for(flow, budget.total), BINARY)
+        Http(flow, service.name).get(file).reply(200, bytes_for(flow, budget.total), dice.popular(PROGRAMS))
     else:
         Tls(flow.open(), service.name).exchange(500, bytes_for(flow, budget.total))
     flow.close()

@@ -3,6 +3,7 @@
 from atena_models.scenarios.incidents import (
     exploits,
     floods,
+    forgery,
     guessing,
     impersonation,
     implants,
@@ -30,11 +31,15 @@ CATALOGUE = {
     "tcp_sweep": IncidentKind("TCP sweep", _HOST_FOUND, sweeps.tcp_sweep, range(30, 150_000)),
     "udp_sweep": IncidentKind("UDP sweep", _HOST_FOUND, sweeps.udp_sweep, range(30, 100_000)),
     "syn_flood": IncidentKind("SYN flood", _SERVICE_FELL, floods.syn_flood, range(150, _ANY)),
+    "ack_flood": IncidentKind("ACK or RST flood", _NEVER_SHOWN, floods.ack_flood, range(150, _ANY)),
     "udp_flood": IncidentKind("UDP flood", _NEVER_SHOWN, floods.udp_flood, range(200, _ANY)),
     "icmp_flood": IncidentKind("ICMP flood", _SERVICE_FELL, floods.icmp_flood, range(200, _ANY)),
     "http_flood": IncidentKind("HTTP flood", _SERVICE_FELL, floods.http_flood, range(600, _ANY)),
     "slow_http": IncidentKind("Slow HTTP", _SERVICE_FELL, floods.slow_http, range(200, 20_000), 20),
     "reflection": IncidentKind("Reflection flood", _NEVER_SHOWN, floods.reflection, range(100, _ANY)),
+    "malformed_packets": IncidentKind(
+        "Malformed packets", _NEVER_SHOWN, forgery.malformed_packets, range(15, 5000)
+    ),
     "exploit": IncidentKind(
         "Exploit with call-back", "a shell followed", exploits.exploit, range(30, 900), 10
     ),
@@ -66,6 +71,16 @@ CATALOGUE = {
         impersonation.name_poisoning,
         range(20, 1500),
         10,
+    ),
+    "dns_spoofing": IncidentKind(
+        "DNS spoofing", "the victim went to the attacker's server", forgery.dns_spoofing, range(15, 600), 10
+    ),
+    "session_hijacking": IncidentKind(
+        "Session hijacking",
+        "the server answered the forged data",
+        forgery.session_hijacking,
+        range(15, 600),
+        30,
     ),
     "dns_tunnel": IncidentKind("DNS tunnel", _CARRIED, tunnels.dns_tunnel, range(30, 200_000)),
     "icmp_tunnel": IncidentKind("ICMP tunnel", _CARRIED, tunnels.icmp_tunnel, range(30, 100_000)),

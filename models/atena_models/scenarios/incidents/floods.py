@@ -8,21 +8,28 @@ from atena_models.scenarios.payloads import dns
 from atena_models.scenarios.sessions import USER_AGENTS, Http, Tls
 from atena_models.scenarios.truth import UNKNOWN
 from atena_models.scenarios.wire.flows import Icmp, Tcp, Udp
-from atena_models.scenarios.wire.record import ACK, RST, SYN, Filler, Host
+from atena_models.scenarios.wire.record import ACK, FIN, PSH, RST, SYN, URG, Filler, Host
 from atena_models.scenarios.wire.stacks import Options
 
 
 class _Siege:
     """A target that answers at first and, if the attack works, stops before the end."""
 
-    def __init__(self, plot: Plot, spoofed: float, strikes: int, gaps: tuple[float, float]) -> None:
+    def __init__(
+        self, plot: Plot, spoofed: float, strikes: int, gaps: tuple[float, float], is_answered: bool = True
+    ) -> None:
         dice, site = plot.dice, plot.site
         self.plot = plot
         first = plot.attacker(inside=0.3)
         self.victim = plot.victim(first)
         self.sources: Callable[[], Host]
-        if dice.chance(spoofed):
-            plot.actors.clear()
+        self.is_spoofed = dice.chance(spoofed)
+        if self.is_spoofed:
+            # On the link, the victim's replies go to the gateway and so give the sender's MAC away.
+            is_exposed = (
+                is_answered and not plot.one_way and site.gateway.mac not in (first.mac, self.victim.mac)
+            )
+            plot.actors[:] = [first.mac.hex(":")] * is_exposed
             self.sources = self._forger(first)
         else:
             crew = [first]
@@ -30,19 +37,21 @@ class _Siege:
                 crew += [site.remote(first, is_client=True) for _ in range(dice.pick(0, 0, 0, 1, 2))]
             plot.actors[:] = crew
             self.sources = _in_turn(crew)
-        self.is_spoofed = not plot.actors
         self.times = plot.moments(max(6, strikes), *gaps)
-        self.falls = dice.chance(0.5)
+        self.falls = is_answered and dice.chance(0.5)
         breaking_point = int(len(self.times) * dice.uniform(0.2, 0.8))
         self.falls_at = self.times[breaking_point] if self.falls else float("inf")
-        plot.conclude(self.falls)
+        if is_answered:
+            plot.conclude(self.falls)
 
     def _forger(self, sender: Host) -> Callable[[], Host]:
         dice, world = self.plot.dice, self.plot.site.world
 
         def forged() -> Host:
             prefix = world.v6_prefix() if sender.is_v6 else world.public_block()
-            return sender.posing_as(prefix + dice.randbytes(8 if sender.is_v6 else 1))
+            return sender.forging(
+                prefix + dice.randbytes(8 if sender.is_v6 else 1), self.plot.site.gateway.mac
+            )
 
         return forged if dice.chance(0.75) else _in_turn([forged() for _ in range(dice.count(20, 400))])
 
@@ -85,39 +94,59 @@ def _cost(plot: Plot, both_ways: float, one_way: float = 1) -> int:
 
 def syn_flood(plot: Plot) -> None:
     dice = plot.dice
-    siege = _Siege(plot, 0.55, _cost(plot, 2), (1e-5, 0.01))
+    is_shielded = dice.chance(0.25)
+    siege = _Siege(plot, 0.5, _cost(plot, 2), (1e-5, 0.1), not is_shielded)
     port = dice.pick(80, 80, 80, 443, 443, 22, 25, 8080, 3389, dice.between(1024, 30000))
     options, window = (
         dice.pick(Options.NONE, Options.NONE, Options.MSS, Options.LINUX),
         dice.pick(512, 8192, 64),
     )
     resets, random_ports = not siege.is_spoofed and dice.chance(0.3), dice.chance(0.5) or siege.is_spoofed
-    is_shielded = dice.chance(0.2)
+    is_closed, padding = dice.chance(0.2), dice.pick(0, 0, 0, 120)
 
     def strike(source: Host, at: float, is_up: bool) -> None:
         flow = Tcp(source, siege.victim, port, at, dice.between(1024, 65535) if random_ports else None)
-        flow.segment(False, SYN, options, window)
-        if is_up and not is_shielded:
+        flow.segment(False, SYN, options, window, padding)
+        if is_up and is_closed and not is_shielded:
+            flow.refuse()
+        elif is_up and not is_shielded:
             flow.syn_ack(Options.MSS)
             if resets:
                 flow.segment(False, RST)
 
-    if is_shielded:
-        siege.falls_at, plot.outcome = float("inf"), UNKNOWN
     siege.run(strike)
-    siege.customers(port)
+    if is_closed:
+        plot.outcome = UNKNOWN  # there was no service to bring down
+    else:
+        siege.customers(port)
+
+
+def ack_flood(plot: Plot) -> None:
+    """Segments that belong to no connection."""
+    dice = plot.dice
+    flags, port = (
+        dice.pick(ACK, ACK, PSH | ACK, RST, FIN, SYN | ACK, FIN | PSH | URG),
+        dice.pick(80, 443, 22, 0),
+    )
+    resets = flags != RST and dice.chance(0.6)
+    siege = _Siege(plot, 0.45, _cost(plot, 1 + resets), (1e-5, 0.02), is_answered=False)
+
+    def strike(source: Host, at: float, _: bool) -> None:
+        flow = Tcp(source, siege.victim, port, at).segment(False, flags, Options.NONE, 512)
+        if resets:
+            flow.segment(True, RST)
+
+    siege.run(strike)
 
 
 def udp_flood(plot: Plot) -> None:
     dice = plot.dice
     bounced = dice.pick(0, 0, 0.02, 0.3)
-    siege = _Siege(plot, 0.4, _cost(plot, 1 + bounced), (1e-5, 0.005))
+    siege = _Siege(plot, 0.4, _cost(plot, 1 + bounced), (1e-5, 0.005), is_answered=False)
     port = dice.pick(None, 80, 80, dice.between(10000, 32000))
     client_port = dice.between(49152, 65535) if port is None and dice.chance(0.5) else None
-    size, filler = (
-        dice.pick(None, 0, 18, 512, 1024, 1400),
-        dice.pick(Filler.NOISE, Filler.ZEROS, Filler.LETTERS),
-    )
+    size = dice.pick(None, 0, 18, 512, 1024, 1400)
+    filler = dice.pick(Filler.NOISE, Filler.ZEROS, Filler.LETTERS)
 
     def strike(source: Host, at: float, _: bool) -> None:
         flow = Udp(source, siege.victim, port or dice.between(10000, 65535), at, client_port)
@@ -125,7 +154,6 @@ def udp_flood(plot: Plot) -> None:
         if dice.chance(bounced):
             flow.bounce()
 
-    siege.falls_at, plot.outcome = float("inf"), UNKNOWN
     siege.run(strike)
 
 
@@ -195,10 +223,28 @@ def slow_http(plot: Plot) -> None:
 
 
 def reflection(plot: Plot) -> None:
-    """Large answers from many innocent servers to questions that the target never asked."""
-    dice, site = plot.dice, plot.site
-    victim = site.server(site.gateway) if dice.chance(0.5) else site.newcomer()
+    """Answers from many innocent machines to questions that the target never asked."""
+    site = plot.site
+    victim = site.server(site.gateway) if plot.dice.chance(0.5) else site.newcomer()
     plot.targets.append(victim)
+    plot.dice.pick(_amplified, _amplified, _amplified, _smurf)(plot, victim)
+
+
+def _smurf(plot: Plot, victim: Host) -> None:
+    """Pings to a whole subnet in the victim's name."""
+    dice, site, attacker = plot.dice, plot.site, plot.intruder()
+    plot.actors.append(attacker.mac.hex(":"))
+    forged, size = attacker.forging(victim.address, victim.mac), dice.pick(0, 56, 1000)
+    neighbours = [site.newcomer() for _ in range(dice.count(2, 30))]
+    plot.phase("flood")
+    for number, at in enumerate(plot.moments(plot.budget.total // (1 + len(neighbours)), 1e-3, 0.5)):
+        Icmp(forged, site.subnet_broadcast, at).echo(number, size, False)
+        for neighbour in neighbours:
+            Icmp(victim, neighbour, at).echo_reply(size, Filler.COUNTING)
+
+
+def _amplified(plot: Plot, victim: Host) -> None:
+    dice, site = plot.dice, plot.site
     records = [dns.text(dice.hex(200).encode()) for _ in range(dice.between(3, 6))]
     port, head, extra, filler = dice.pick(
         (53, dns.message(dice.getrandbits(16), dns.ANSWERED, plot.names.domain(), dns.ANY, records), 0, 0),
@@ -212,12 +258,16 @@ def reflection(plot: Plot) -> None:
         (11211, b"\0\1\0\0\0\1\0\0VALUE k 0 1350\r\n" + dice.hex(1350).encode() + b"\r\nEND\r\n", 0, 0),
         (19, b"", 1024, Filler.TEXT),
     )
-    reflectors = [site.remote() for _ in range(dice.count(8, max(8, min(3000, plot.budget.total // 3))))]
+    reflectors = [site.remote() for _ in range(dice.count(3, max(8, min(3000, plot.budget.total // 3))))]
     victim_port, bounced = dice.pick(None, None, 80, dice.between(20000, 65535)), dice.pick(0, 0, 0.05)
+    pieces = dice.pick(1, 2, 3) if port in (53, 19) else 1
     plot.phase("flood")
-    for at in plot.moments(plot.budget.total, 1e-5, 0.005):
+    for at in plot.moments(plot.budget.total // pieces, 1e-5, 0.005):
         reflector = reflectors[dice.between(0, len(reflectors) - 1)]
         flow = Udp(reflector, victim, victim_port or dice.between(20000, 65535), at, port)
-        flow.ask(head, extra, filler)
+        if pieces > 1:
+            flow.fragments(range(0, 1480 * pieces, 1480), 1480, head)
+        else:
+            flow.ask(head, extra, filler)
         if dice.chance(bounced):
             flow.bounce()

@@ -13,18 +13,9 @@ from atena_models.scenarios.wire.flows import Tcp, Udp, arp
 from atena_models.scenarios.wire.record import Budget, Host, Relay
 
 
-def _intruder(plot: Plot) -> Host:
-    """A machine on the link, where no route can hide one direction from the sensor."""
-    plot.one_way = False
-    site = plot.site
-    return (
-        plot.dice.pick(*site.clients[1:]) if site.clients[1:] and plot.dice.chance(0.4) else site.newcomer()
-    )
-
-
 def arp_spoofing(plot: Plot) -> None:
     dice, site, gateway = plot.dice, plot.site, plot.site.gateway
-    attacker = _intruder(plot)
+    attacker = plot.intruder()
     # Each victim's routed traffic is written here, so that none of it escapes the poisoning.
     victims = [site.newcomer() for _ in range(dice.pick(1, 1, 1, 2, 4) if plot.budget.total > 60 else 1)]
     plot.actors += [attacker.mac.hex(":")]
@@ -54,13 +45,8 @@ def arp_spoofing(plot: Plot) -> None:
     for at in site.beats(first, period, rounds, 0.01).tolist():
         for victim in victims:
             for fooled, claimed in ((victim, gateway), (gateway, victim))[: 1 + both_ways]:
-                arp(
-                    attacker,
-                    fooled,
-                    at,
-                    asks=fooled.address if style == "request" else None,
-                    claims=claimed.address,
-                )
+                asks = fooled.address if style == "request" else None
+                arp(attacker, fooled, at, asks=asks, claims=claimed.address)
     plot.conclude(intercepts)
     if intercepts:
         forwards = dice.chance(0.5)
@@ -98,7 +84,7 @@ def _browse(plot: Plot, victims: list[Host], start: float, end: float, budget: B
 def dhcp_starvation(plot: Plot) -> None:
     """Leases for made-up MACs, until the server has none left."""
     dice, site = plot.dice, plot.site
-    attacker, server = _intruder(plot), site.gateway
+    attacker, server = plot.intruder(), site.gateway
     forges_frames, steps = dice.chance(0.7), dice.pick(2, 2, 4)
     plot.actors += [] if forges_frames else [attacker.mac.hex(":")]
     plot.targets.append(server)
@@ -117,7 +103,7 @@ def dhcp_starvation(plot: Plot) -> None:
 def rogue_dhcp(plot: Plot) -> None:
     """A second server races the real one, and names itself as router and resolver."""
     dice, site = plot.dice, plot.site
-    rogue, wins = _intruder(plot), dice.chance(0.7)
+    rogue, wins = plot.intruder(), dice.chance(0.7)
     plot.actors.append(rogue)
     plot.targets.append(IPv4Network((rogue.address, 24), strict=False))
     for at in plot.moments(dice.between(5, max(5, min(25, plot.budget.total // 6))), 1, 60):
@@ -144,7 +130,7 @@ def rogue_dhcp(plot: Plot) -> None:
 def name_poisoning(plot: Plot) -> None:
     """One machine answers to every name, and collects the logins of those who believe it."""
     dice, site = plot.dice, plot.site
-    poisoner, believed = _intruder(plot), dice.pick(0, 0.3, 0.8)
+    poisoner, believed = plot.intruder(), dice.pick(0, 0.3, 0.8)
     plot.actors.append(poisoner)
     victims = [host for host in (*dice.some(site.clients, 4), site.newcomer()) if host is not poisoner]
     plot.conclude(False)

@@ -10,14 +10,24 @@ from atena_models.scenarios.logins.login import say
 from atena_models.scenarios.logins.mail import send_mail
 from atena_models.scenarios.logins.shells import ftp_transfer
 from atena_models.scenarios.payloads import dns, windows
-from atena_models.scenarios.sessions import BINARY, PLAIN, USER_AGENTS, Http, Tls, bytes_for, query, resolve
+from atena_models.scenarios.sessions import (
+    BINARY,
+    HTML,
+    PLAIN,
+    USER_AGENTS,
+    Http,
+    Tls,
+    bytes_for,
+    query,
+    resolve,
+)
 from atena_models.scenarios.sites import Service
 from atena_models.scenarios.wire.flows import Tcp, Udp
 from atena_models.scenarios.wire.record import Host
 
 CheckIn = Callable[[float, int], object]  # when, and the size of the task that the controller hands out
-_CHECK_IN_PACKETS = {"http": 10, "tls": 16, "tcp": 9, "held": 3, "udp": 2, "dead": 3}
-_FEWEST_CHECK_INS = 8
+_CHECK_IN_PACKETS = {"http": 10, "tls": 16, "tcp": 9, "held": 3, "commanded": 5, "udp": 2, "dead": 3}
+_FEWEST_CHECK_INS = 6
 
 
 def _cast(plot: Plot, named: float) -> tuple[Host, Host, str | None]:
@@ -32,7 +42,9 @@ def _cast(plot: Plot, named: float) -> tuple[Host, Host, str | None]:
 
 def beaconing(plot: Plot) -> None:
     victim, controller, name = _cast(plot, named=0.4)
-    channel = plot.dice.weighted({"http": 6, "tls": 5, "tcp": 3, "held": 3, "udp": 3, "dead": 1})
+    channel = plot.dice.weighted(
+        {"http": 6, "tls": 5, "tcp": 3, "held": 2, "commanded": 4, "udp": 3, "dead": 1}
+    )
     plot.phase("check-ins")
     beacon(plot, Service(name or "", controller), victim, channel, plot.start)
     plot.conclude(channel != "dead")
@@ -52,22 +64,21 @@ def beacon(plot: Plot, controller: Service, victim: Host, channel: str, start: f
 
 def _channel(plot: Plot, channel: str, victim: Host, controller: Service, start: float) -> CheckIn:
     dice, server, name = plot.dice, controller.host, controller.name or None
-    asked, answered, spread = dice.count(16, 600), dice.count(4, 200), dice.pick(0, 0, 0, 4, 16)
+    asked, answered, spread = dice.count(16, 600), dice.count(2, 400), dice.pick(0, 0, 0, 4, 16, 300)
     port, path, agent = listener_port(plot), plot.names.path(), dice.pick(*USER_AGENTS)
     posts, is_usual_port = dice.chance(0.45), dice.chance(0.7)
-    lasting = (
-        Udp(victim, server, port + 10000, start) if channel == "udp" else Tcp(victim, server, port, start)
-    )
-    if isinstance(lasting, Tcp) and channel == "held":
-        lasting.open()
+    content, orders = dice.pick(PLAIN, HTML, BINARY), dice.pick(0.03, 0.1, 0.3)
+    lasting = (Udp if channel == "udp" else Tcp)(victim, server, port + 10000 * (channel == "udp"), start)
+    if isinstance(lasting, Tcp) and channel in ("held", "commanded"):
+        lasting.open().ask(b"", asked)
 
     def over_http(at: float, task: int) -> None:
         web = Http(Tcp(victim, server, 80 if is_usual_port else 8080, at), name, agent)
-        if posts:
+        if posts or task:
             web.post(path, "", asked + dice.between(0, spread))
         else:
             web.get(path, f"Cookie: {dice.hex(asked + dice.between(0, spread))}\r\n")
-        web.reply(200, task or answered, BINARY if task else PLAIN).flow.close()
+        web.reply(200, task or answered, BINARY if task else content).flow.close()
 
     def over_tls(at: float, task: int) -> None:
         flow = Tcp(victim, server, 443 if is_usual_port else port, at).open()
@@ -81,10 +92,23 @@ def _channel(plot: Plot, channel: str, victim: Host, controller: Service, start:
         lasting.time = max(lasting.time, at)
         lasting.ask(b"", asked + dice.between(0, spread)).answer(b"", min(task, 1200) or answered)
 
+    def on_command(at: float, task: int) -> None:
+        """A remote-access tool waits to be asked, and then hands over a listing or a screenshot."""
+        lasting.time = max(lasting.time, at)
+        is_order = task or dice.chance(orders)
+        lasting.answer(b"", dice.count(8, 120) if is_order else answered)
+        lasting.ask(b"", dice.count(40, 20_000) if is_order else answered)
+
     def unanswered(at: float, _: int) -> None:
         Tcp(victim, server, port, at).time_out(2)
 
-    channels = {"http": over_http, "tls": over_tls, "tcp": over_tcp, "dead": unanswered}
+    channels = {
+        "http": over_http,
+        "tls": over_tls,
+        "tcp": over_tcp,
+        "commanded": on_command,
+        "dead": unanswered,
+    }
     return channels.get(channel, over_one_flow)
 
 

@@ -23,10 +23,12 @@ class Plot:
         self.start = site.start + site.duration * self.dice.pick(0.05, 0.4, 0.7, 0.7) * self.dice.random()
         self.span = (site.end - self.start) * self.dice.pick(1, self.dice.uniform(0.3, 1))
 
-    def phase(self, name: str, relay: Relay | None = None) -> None:
+    def phase(self, name: str, relay: Relay | None = None, *, is_forged: bool = False) -> None:
         """What is sent from now on belongs to the named phase of this incident."""
         scope = replace(self.site.scope, start=-inf, end=inf, incident=self.index, phase=name, relay=relay)
-        self.site.wire.enter(replace(scope, one_way=self.one_way))
+        self.site.wire.enter(
+            replace(scope, one_way=self.one_way, shows_only_in_macs=is_forged or bool(relay))
+        )
 
     def turn(self, name: str) -> None:
         """A phase that only the replies tell from the one before it."""
@@ -49,6 +51,12 @@ class Plot:
         host = host.twin if dice.chance(site.v6_share) else host
         site.due += [host] * dice.pick(0, 1, 2, 4)
         return host
+
+    def intruder(self) -> Host:
+        """A machine on the link, where no route can hide one direction from the sensor."""
+        self.one_way = False
+        others = self.site.clients[1:]
+        return self.dice.pick(*others) if others and self.dice.chance(0.4) else self.site.newcomer()
 
     def attacker(self, inside: float) -> Host:
         """Cast the actor, who is on the site with the given chance."""

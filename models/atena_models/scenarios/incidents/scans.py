@@ -15,6 +15,10 @@ COMMON_PORTS = (
     *(80, 443, 22, 445, 3389, 23, 21, 25, 139, 135, 8080, 3306, 53, 110, 143, 1433, 5900, 111, 993, 995),
     *(1723, 8443, 5432, 587, 389, 88, 6379, 8000, 8888, 199, 113, 554, 1025, 548, 465, 179, 5060, 2049),
 )
+_COMMON_UDP_PORTS = (
+    *(7, 9, 19, 53, 67, 68, 69, 111, 123, 135, 137, 138, 139, 161, 162, 177, 445, 500, 514, 520, 631),
+    *(1434, 1701, 1812, 1900, 2049, 4500, 5060, 5353, 49152),
+)
 _BANNERS = {21: b"220 FTP server ready\r\n", 22: b"SSH-2.0-OpenSSH_8.4\r\n", 25: b"220 mail ESMTP\r\n"}
 _STEALTH_FLAGS = (FIN, 0, FIN | PSH | URG, FIN | PSH | URG, SYN | FIN)
 
@@ -57,17 +61,20 @@ class Scanner:
 def port_scan(plot: Plot) -> None:
     dice = plot.dice
     attacker = plot.attacker(inside=0.55)
-    victims = [
-        plot.victim(attacker) for _ in range(1 if plot.budget.total < 200 else dice.pick(1, 1, 1, 2, 3))
-    ]
-    method = dice.weighted({"syn": 9, "connect": 4, "stealth": 2, "ack": 1, "udp": 2})
+    victim_count = 1 if plot.budget.total < 200 else dice.pick(1, 1, 1, 2, 3, 8)
+    victims = [plot.victim(attacker) for _ in range(victim_count)]
+    method = dice.weighted({"syn": 9, "connect": 4, "stealth": 2, "ack": 1, "udp": 4})
     scanner = Scanner(attacker, method == "connect")
     filtered, tries = dice.chance(0.45), dice.pick(1, 2, 2, 3)
     cost = tries if filtered else 1 if plot.one_way else 2
     ports = _port_list(dice, plot.budget.total // (cost * len(victims)))
+    if method == "udp" and dice.chance(0.6):
+        ports = list(dict.fromkeys([*dice.sample(_COMMON_UDP_PORTS, len(_COMMON_UDP_PORTS)), *ports]))[
+            : len(ports)
+        ]
     listening = set(dice.some([port for port in ports if port in COMMON_PORTS], dice.pick(0, 1, 2, 3, 6)))
     probe = _prober(plot, scanner, method, filtered, tries)
-    times = iter(plot.moments(len(ports) * len(victims), 5e-5, 0.6))
+    times = iter(plot.moments(len(ports) * len(victims), 5e-5, dice.pick(0.05, 0.6, 5)))
     if dice.chance(0.35):
         plot.phase("ping")
         Icmp(attacker, victims[0], plot.start - dice.scale(0.1, 1)).echo(0, dice.pick(0, 56), True)
@@ -101,14 +108,16 @@ def _prober(
     dice = plot.dice
     flags = {"ack": ACK, "stealth": dice.pick(*_STEALTH_FLAGS)}.get(method, SYN)
     patience, rejects = dice.scale(0.1, 1.2), filtered and dice.chance(0.1)
-    answered_share = 0 if filtered else dice.pick(1, 1, 0.2)  # hosts limit their ICMP errors
+    answered_share = 0 if filtered else dice.pick(1, 0.6, 0.2)  # hosts limit their ICMP errors
 
     def udp(victim: Host, port: int, at: float, _: bool) -> None:
-        for attempt in range(tries if filtered else 1):
-            flow = Udp(scanner.host, victim, port, at + attempt * patience, scanner.port)
+        for attempt in range(tries if filtered or answered_share < 1 else 1):
+            source_port = scanner.port and scanner.port + attempt
+            flow = Udp(scanner.host, victim, port, at + attempt * patience, source_port)
             flow.ask(dns.message(6, 0, "version.bind", dns.TXT) if port == 53 else b"")
             if dice.chance(answered_share):
                 flow.bounce()
+                return
 
     def tcp(victim: Host, port: int, at: float, is_open: bool) -> None:
         flow = scanner.flow(victim, port, at)

@@ -52,8 +52,10 @@ class _Range:
     def _resident(self, address: bytes) -> Host:
         model = self._model
         stack = self.plot.dice.pick(*SERVER_STACKS)
-        mac = self.plot.site.world.mac() if self._on_link else model.mac
-        return Host(model.wire, address, mac, stack, self.plot.dice.around(model.latency, 0.5))
+        latency = self.plot.dice.around(model.latency, 0.5)
+        if self._on_link:
+            return Host(model.wire, address, self.plot.site.world.mac(), stack, latency)
+        return Host(model.wire, address, model.mac, stack, latency, sends_from=model.sends_from)
 
     def sweep(self, probe: Callable[[Host, float, bool], None], passes: int) -> float:
         """Probe each address, and the silent ones again. On the link, absent hosts draw only ARP."""

@@ -14,8 +14,8 @@ from atena_models.scenarios.wire.record import Filler
 def dns_tunnel(plot: Plot) -> None:
     dice, site = plot.dice, plot.site
     client = plot.insider()
-    server = site.remote(client) if dice.chance(0.7) else site.newcomer().facing(client)
-    if dice.chance(0.45):
+    server = site.remote(client) if dice.chance(0.6) else site.newcomer().facing(client)
+    if dice.chance(0.55):
         plot.actors.append(server)
         plot.targets.append(client)
     else:  # the resolver hides the other end, so the only hostile party in sight is the client
@@ -24,13 +24,16 @@ def dns_tunnel(plot: Plot) -> None:
     domain = dice.pick("", "", "t.", f"{plot.names.word()}.") + plot.names.domain()
     kind = dice.pick(dns.TXT, dns.TXT, dns.NULL, dns.NULL, dns.A, dns.CNAME, dns.MX, dns.AAAA, None)
     alphabet, label = dice.pick(HEX, BASE32, BASE32, BASE64, BASE128), dice.pick(63, 63, 57, 60, 32)
-    longest, poll = dice.pick(30, 60, 120, 180, 190), dice.between(6, 20)
-    idle_share, downstream = dice.pick(0, 0, 0.3, 0.6, 0.85), dice.pick(16, 100, 250, 1000)
-    port, works = dice.pick(None, client.next_port()), dice.chance(0.88)
+    longest, poll = dice.pick(24, 30, 60, 120, 180, 190), dice.between(6, 22)
+    # A tool that talks straight to its server needs no domain of its own, only a mark.
+    mark = plot.names.coined() if server is not site.resolver and dice.chance(0.3) else None
+    idle_share, downstream = dice.pick(0, 0, 0.3, 0.6, 0.85, 0.95), dice.pick(16, 100, 250, 1000)
+    port, works = dice.pick(None, client.next_port()), dice.chance(0.82)
 
     def encoded(length: int) -> str:
         data = dice.text(alphabet, length)
-        return ".".join([*(data[start : start + label] for start in range(0, length, label)), domain])
+        labels = [data[start : start + label] for start in range(0, length, label)]
+        return ".".join([mark, *labels] if mark else [*labels, domain])
 
     def carry(kind: int) -> dns.Record:
         if kind in (dns.CNAME, dns.MX):
@@ -40,11 +43,12 @@ def dns_tunnel(plot: Plot) -> None:
         size = dice.count(2, downstream)
         return dns.text(dice.hex(size).encode()) if kind == dns.TXT else (kind, dice.randbytes(size))
 
+    failure = dice.pick(dns.SERVFAIL, dns.NXDOMAIN, None)
     plot.phase("tunnel")
-    for at in plot.moments(max(10, plot.budget.total // (1 if plot.one_way else 2)), 0.003, 2):
+    for at in plot.moments(max(10, plot.budget.total // (1 if plot.one_way else 2)), 0.003, 8):
         length = poll if dice.chance(idle_share) else dice.pick(longest, longest, dice.between(20, longest))
         asked = kind or dice.pick(dns.TXT, dns.CNAME, dns.MX)
-        answers, flags = ([carry(asked)], dns.ANSWERED) if works else ([], dns.SERVFAIL)
+        answers, flags = ([carry(asked)], dns.ANSWERED) if works else ([], failure)
         query(site, client, at, encoded(length), asked, answers, flags, server=server, client_port=port)
     plot.conclude(works)
 

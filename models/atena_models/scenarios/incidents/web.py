@@ -7,7 +7,7 @@ from atena_models.scenarios.incidents.exploits import fetch_program
 from atena_models.scenarios.incidents.implants import beacon
 from atena_models.scenarios.incidents.plot import Plot
 from atena_models.scenarios.names import BASE36, BASE64
-from atena_models.scenarios.sessions import BINARY, BROWSERS, USER_AGENTS, Http, resolve
+from atena_models.scenarios.sessions import APPLETS, BROWSERS, USER_AGENTS, Http, resolve
 from atena_models.scenarios.sites import Service
 from atena_models.scenarios.wire.flows import Tcp
 
@@ -29,15 +29,7 @@ _PROBES = (
     ),
     (";id;echo {}", "|whoami", "$(sleep {})", "&& uname -a", "`echo {}`"),
 )
-_WELL_KNOWN_PATHS = (
-    ".git/HEAD",
-    ".env",
-    "phpmyadmin/",
-    "wp-admin/",
-    "server-status",
-    "cgi-bin/",
-    ".htaccess",
-)
+_WELL_KNOWN_PATHS = (".git/HEAD", ".env", "phpmyadmin/", "wp-admin/", "server-status", "cgi-bin/")
 
 
 def _hammer(plot: Plot, request: Callable[[Http], object], reply_packets: int) -> Callable[[], Http]:
@@ -88,11 +80,8 @@ def injection(plot: Plot) -> None:
 def directory_guessing(plot: Plot) -> None:
     dice, names = plot.dice, plot.names
     endings = dice.pick(("",), ("", "/"), ("", ".php", ".bak", ".txt", ".zip"))
-    method, hits, size = (
-        dice.pick("GET", "GET", "GET", "HEAD"),
-        dice.pick(0, 0.01, 0.04),
-        dice.between(150, 600),
-    )
+    method = dice.pick("GET", "GET", "GET", "HEAD")
+    hits, size = dice.pick(0, 0.01, 0.04), dice.between(150, 600)
     found: list[str] = []
 
     def request(web: Http) -> None:
@@ -118,7 +107,7 @@ def redirect_chain(plot: Plot) -> None:
     """A browser is passed from site to site, to a page that tries to plant a program."""
     dice, site, names = plot.dice, plot.site, plot.names
     victim, agent = plot.insider(), dice.pick(*BROWSERS)
-    hops = [Service(names.host(names.domain()), site.remote(victim)) for _ in range(dice.between(2, 4))]
+    hops = [Service(names.host(names.domain()), site.remote(victim)) for _ in range(dice.between(1, 4))]
     kit = Service(f"{dice.text(BASE36, dice.between(4, 14))}.{names.domain()}", site.remote(victim))
     plot.actors += [kit.host, hops[-1].host]
     plot.targets.append(victim)
@@ -130,24 +119,26 @@ def redirect_chain(plot: Plot) -> None:
 
     plot.phase("redirects")
     for hop, following in zip(hops, [*hops[1:], kit], strict=True):
-        web, path = (
-            fetch(hop, path, at),
-            f"/{dice.pick('', 'index.php')}?{dice.text(BASE64, dice.count(8, 160))}",
-        )
-        at = web.redirect(f"http://{following.name}{path}").flow.time
+        web = fetch(hop, path, at)
+        path = f"/{dice.pick('', 'index.php')}?{dice.text(BASE64, dice.count(8, 200))}"
+        if dice.chance(0.4):  # by a script or a frame in a page
+            at = web.reply(200, dice.count(300, 30_000)).flow.time
+        else:
+            at = web.redirect(f"http://{following.name}{path}").flow.time
         web.flow.close()
     plot.phase("landing page")
     web = fetch(kit, path, at).reply(200, min(dice.count(3000, 60000), 200 * plot.budget.total))
-    web.get(f"/{dice.hex(16)}.{dice.pick('swf', 'jar', 'pdf', 'js')}").reply(
-        200, dice.count(2000, 20000), BINARY
-    )
+    web.get(dice.pick(path + "1", f"/{dice.hex(16)}.{dice.pick('swf', 'jar', 'pdf', 'js')}"))
+    web.reply(200, dice.count(2000, 20000), dice.pick(*APPLETS))
     at, works = web.flow.close().time, dice.chance(0.8)
     plot.conclude(works)
     if works:
         plot.phase("download")
         calls_home = plot.budget.left > 120 and dice.chance(0.7)
-        at = fetch_program(plot, victim, kit.host, at + 0.5, plot.budget.left // (1 + calls_home), kit.name)
+        size = int(plot.budget.left * dice.uniform(0.3, 0.9)) if calls_home else plot.budget.left
+        at = fetch_program(plot, victim, kit.host, at + 0.5, size, kit.name)
         if calls_home:
             plot.phase("check-ins")
             plot.actors.append(controller := site.remote(victim))
-            beacon(plot, Service("", controller), victim, dice.pick("http", "tls", "tcp"), at + plot.pause())
+            home = Service(dice.pick("", names.domain()), controller)
+            beacon(plot, home, victim, dice.pick("http", "http", "tls", "tcp"), at + plot.pause())

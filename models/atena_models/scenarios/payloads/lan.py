@@ -51,3 +51,10 @@ def snmp(is_reply: bool, request: int, index: int) -> bytes:
 def spanning_tree(mac: bytes) -> bytes:
     bridge = b"\x80\0" + mac
     return b"\x42\x42\3" + bytes(5) + bridge + bytes(4) + bridge + b"\x80\1\0\0\x14\0\2\0\x0f\0"
+
+
+def modbus_read(registers: int) -> tuple[bytes, bytes]:
+    """A request for some holding registers, and its reply."""
+    values = bytes(2 * registers)
+    request = struct.pack("!3H2B2H", 1, 0, 6, 1, 3, 0, registers)
+    return request, struct.pack("!3H3B", 1, 0, 3 + len(values), 1, 3, len(values)) + values

@@ -1,6 +1,7 @@
 """Conversations between two hosts. Each keeps its own clock, which moves on as they take turns."""
 
 import struct
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -25,6 +26,10 @@ from atena_models.scenarios.wire.stacks import CLOCK_WORD, Options
 
 _WORD = 0xFFFFFFFF
 _UNSPLIT = 1 << 16
+_MORE_FRAGMENTS = 0x2000
+_SEGMENT_SIZES = (1460, 1460, 1460, 1440, 1412, 1400, 1380)
+_ACK_EVERY = (1, 1, 2, 2, 2, 2, 3, 6)
+ECHO_REQUEST, ECHO_REPLY = 0x0800, 0
 # ICMP type and code, in IPv4 and in IPv6.
 PORT_UNREACHABLE = (0x0303, 0x0104)
 HOST_UNREACHABLE = (0x0301, 0x0103)
@@ -65,6 +70,14 @@ class Flow:
 
     def send(self, is_reply: bool, head: bytes = b"", extra: int = 0, filler: int = Filler.NOISE) -> Self:
         self._emit(is_reply, head, extra, filler)
+        return self
+
+    def fragments(self, offsets: Sequence[int], size: int, head: bytes = b"") -> Self:
+        """The client sends one IPv4 datagram in pieces of `size` bytes, which start at these offsets."""
+        for offset in offsets:
+            more = _MORE_FRAGMENTS * (offset != offsets[-1])
+            start = head[: size - 8] * (offset == 0)
+            self._emit(False, start, size - 8 - len(start), Filler.LETTERS, window=more | offset // 8)
         return self
 
     def bounce(self, error: tuple[int, int] = PORT_UNREACHABLE, router: Host | None = None) -> Self:
@@ -153,18 +166,21 @@ class Icmp(Flow):
         self, is_reply: bool, kind: int, word: int, head: bytes = b"", extra: int = 0, filler: int = 0
     ) -> Self:
         """`kind` is the type and code; `word` is the rest of the header."""
-        self.port = self.client_port = kind
         self._word = word
-        self._emit(is_reply, head, extra, filler, word)
+        self.carrying(kind)._emit(is_reply, head, extra, filler, word)
+        return self
+
+    def carrying(self, kind: int) -> Self:
+        self.port = self.client_port = kind
         return self
 
     def echo(self, sequence: int, size: int, answered: bool, filler: int = Filler.COUNTING) -> Self:
         word = self.identifier << 16 | sequence & 0xFFFF
-        self.message(False, 0x8000 if self.client.is_v6 else 0x0800, word, b"", size, filler)
+        self.message(False, 0x8000 if self.client.is_v6 else ECHO_REQUEST, word, b"", size, filler)
         return self.echo_reply(size, filler) if answered else self
 
     def echo_reply(self, size: int, filler: int) -> Self:
-        return self.message(True, 0x8100 if self.client.is_v6 else 0, self._word, b"", size, filler)
+        return self.message(True, 0x8100 if self.client.is_v6 else ECHO_REPLY, self._word, b"", size, filler)
 
     def first_bytes(self) -> bytes:
         checksum = _checksum(self._pseudo_header() * self.client.is_v6 + self.port + self._word)
@@ -180,15 +196,22 @@ class Tcp(Flow):
         self._options = Options.NONE
         self._windows = (client.stack.window, server.stack.window)
 
-    def segment(self, is_reply: bool, flags: int, options: int | None = None, window: int = -1) -> Self:
-        """A segment with no data."""
+    def _habit(self, topic: int) -> float:
+        """A draw from 0 to 1. Most pairs of programs behave alike in every connection."""
+        pair = self.client.index, self.server.index, self.wire.salt
+        return hash((*pair, topic)) % 1000 / 1000 if hash(pair) % 10 < 7 else self.dice.random()
+
+    def segment(
+        self, is_reply: bool, flags: int, options: int | None = None, window: int = -1, padding: int = 0
+    ) -> Self:
+        """A segment with no data that counts."""
         seq = self._next[is_reply]
         ack = self._next[not is_reply] if flags & ACK else 0
         if options is None:
             options = Options.NONE if flags & RST else self._options
         if window < 0:
             window = 0 if flags & RST else self._windows[is_reply]
-        self._emit(is_reply, b"", 0, 0, seq, ack, flags, options, window)
+        self._emit(is_reply, b"", padding, Filler.LETTERS, seq, ack, flags, options, window)
         if flags & (SYN | FIN):
             self._next[is_reply] = seq + 1 & _WORD
         return self
@@ -215,11 +238,11 @@ class Tcp(Flow):
         self._options = Options.TIMESTAMP if has_clock else Options.NONE
         if {offered, known}.isdisjoint((Options.MSS, Options.OLD_WINDOWS)):
             self._windows = (dice.between(501, 4096), dice.between(501, 2048))
-        self.mss = dice.pick(1460, 1460, 1460, 1440, 1412, 1400, 1380) - 12 * has_clock
+        self.mss = _SEGMENT_SIZES[int(self._habit(0) * len(_SEGMENT_SIZES))] - 12 * has_clock
         self.mss -= 20 * self.client.is_v6
         # Offloading hands the sensor several segments as one.
         self.mss *= dice.count(1, 8) if self.wire.offloads and self.client.index % 2 else 1
-        self.ack_every = dice.pick(1, 1, 2, 2, 2, 2, 3, 6)
+        self.ack_every = _ACK_EVERY[int(self._habit(1) * len(_ACK_EVERY))]
         self.pace = dice.scale(2e-5, 2e-3)
         return self.segment(False, ACK)
 
@@ -243,13 +266,13 @@ class Tcp(Flow):
 
     def finish(self, by_server: bool = False) -> Self:
         self.segment(by_server, FIN | ACK)
-        if self.dice.chance(0.4):
+        if self._habit(2) < 0.4:
             self.segment(not by_server, ACK)
         return self.segment(not by_server, FIN | ACK).segment(by_server, ACK)
 
     def close(self) -> Self:
         """End in any of the ways that programs do."""
-        way = self.dice.random()
+        way = self._habit(3)
         if way < 0.75:
             return self.finish(by_server=way < 0.25)
         if way < 0.87:

@@ -26,6 +26,8 @@ def captured(wire: Wire) -> Packets:
     for index, scope in enumerate(wire.scopes):
         if scope.relay:
             packets = _relayed(packets, index, scope.relay)
+    senders = hosts.take(packets.records["src"])
+    np.copyto(packets.src_mac, senders["sends_from"], where=packets.src_mac == senders["mac"])
     order = np.argsort(packets.records["time"], kind="stable")
     return Packets(packets.records.take(order), packets.src_mac.take(order), packets.dst_mac.take(order))
 

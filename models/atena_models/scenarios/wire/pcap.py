@@ -29,6 +29,7 @@ Bytes = NDArray[np.uint8]
 
 WHOLE_PACKETS = 262144
 _BATCH = 8192
+_DONT_FRAGMENT = 0x4000
 _SHORTEST_FRAME = 60
 _FILLER_BYTES = 24576  # twice the largest segment
 _OPTIONS_BYTES = 24
@@ -156,7 +157,7 @@ class _Stamper:
         headers["v4"], headers["v4_length"] = 0x4500, size + 20
         headers["v6"], headers["v6_length"] = 6 << 28, size
         headers["id"] = self.rng.integers(0, 1 << 16, len(records))
-        headers["fragment"] = 0x4000 * (records["protocol"] == TCP)
+        headers["fragment"] = np.where(records["protocol"] == TCP, _DONT_FRAGMENT, records["window"])
         headers["ttl"] = headers["hops"] = records["ttl"]
         headers["protocol"] = headers["next"] = records["protocol"]
         headers["v4_src"] = headers["v6_src"] = src["address"]
@@ -164,9 +165,10 @@ class _Stamper:
         headers["v4_checksum"] = -_word_sums(headers, _PART_STARTS["v4"], 20) % 0xFFFF
 
     def _transport(self, headers: Records, records: Records, size: Numbers, times: Numbers) -> None:
-        for field in ("src_port", "seq", "ack", "flags", "window"):
+        for field in ("src_port", "seq", "ack", "flags"):
             headers[field] = records[field]
         is_tcp, is_udp = records["protocol"] == TCP, records["protocol"] == UDP
+        headers["window"] = records["window"] * is_tcp
         headers["dst_port"] = records["dst_port"] * (is_tcp | is_udp)
         headers["seq"][is_udp] = (8 + records["size"][is_udp]) << 16
         headers["offset"] = (size << 2) * is_tcp

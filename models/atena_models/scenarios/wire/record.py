@@ -41,7 +41,7 @@ _MESSAGE_FIELDS = {
     "ack": "I",
     "flags": "B",
     "options": "B",
-    "window": "H",
+    "window": "H",  # outside TCP, the flags and offset of an IPv4 fragment
     "ttl": "B",
     "is_reply": "B",
     "filler": "B",
@@ -57,9 +57,12 @@ MESSAGE = np.dtype([(name, "<" + code) for name, code in _MESSAGE_FIELDS.items()
 pack_message = struct.Struct("<" + "".join(_MESSAGE_FIELDS.values())).pack
 
 HOST = np.dtype(
-    [("address", "V16"), ("mac", "V6"), ("is_v6", "?"), ("pads", "?"), ("ttl", "u1"), ("latency", "<f4")]
+    [
+        *[("address", "V16"), ("mac", "V6"), ("sends_from", "V6")],
+        *[("is_v6", "?"), ("pads", "?"), ("ttl", "u1"), ("latency", "<f4")],
+    ]
 )
-_pack_host = struct.Struct("<16s6s??Bf").pack
+_pack_host = struct.Struct("<16s6s6s??Bf").pack
 
 
 @dataclass(frozen=True)
@@ -84,12 +87,14 @@ class Scope:
     relay: Relay | None = None
     incident: int | None = None
     phase: str = ""
+    shows_only_in_macs: bool = False
 
 
 class Host:
-    """One address of one machine. `latency` is the round trip from the sensor."""
+    """One address of one machine. `latency` is the round trip from the sensor.
 
-    __slots__ = ("address", "index", "last_port", "latency", "mac", "stack", "ttl", "twin", "wire")
+    It is reached at `mac`. It sends from another behind a pair of routers, or where its address is forged.
+    """
 
     def __init__(
         self,
@@ -100,17 +105,19 @@ class Host:
         latency: float,
         hops: int = 0,
         pads: bool = True,
+        sends_from: bytes | None = None,
     ) -> None:
         self.wire = wire
         self.address = address
         self.mac = mac
+        self.sends_from = sends_from or mac
         self.stack = stack
         self.latency = latency
         self.ttl = stack.ttl - hops
         self.last_port = 0
         self.twin = self  # the same machine in the other IP version, if it has both
         self.index = len(wire.hosts) // HOST.itemsize
-        wire.hosts += _pack_host(address, mac, len(address) == 16, pads, self.ttl, latency)
+        wire.hosts += _pack_host(address, mac, self.sends_from, len(address) == 16, pads, self.ttl, latency)
 
     def __str__(self) -> str:
         return str(ip_address(self.address))
@@ -128,7 +135,15 @@ class Host:
         return self if len(self.address) == len(peer.address) else self.twin
 
     def posing_as(self, address: bytes, mac: bytes | None = None) -> "Host":
-        return Host(self.wire, address, mac or self.mac, self.stack, self.latency, self.stack.ttl - self.ttl)
+        return self._disguised(address, mac or self.mac, mac or self.sends_from)
+
+    def forging(self, address: bytes, owner_mac: bytes) -> "Host":
+        """This machine under another's address. Replies go to the owner."""
+        return self._disguised(address, owner_mac, self.sends_from)
+
+    def _disguised(self, address: bytes, mac: bytes, sends_from: bytes) -> "Host":
+        hops = self.stack.ttl - self.ttl
+        return Host(self.wire, address, mac, self.stack, self.latency, hops, sends_from=sends_from)
 
     def next_port(self) -> int:
         ports = self.stack.ports
@@ -144,6 +159,7 @@ class Wire:
 
     def __init__(self, dice: Dice) -> None:
         self.dice = dice
+        self.salt = dice.getrandbits(30)  # so that a host's habits do not follow from its index alone
         self.hosts = bytearray()
         self.messages = bytearray()
         self.heads = bytearray()
