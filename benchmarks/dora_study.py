@@ -134,7 +134,7 @@ def report_agents(*names: str) -> None:
         agents.append(replace(first, name="untrained", parameters=parameters))
     records = []
     for seed in range(2 * len(KINDS)):
-        whole, (incident, twin) = scenario_rows(seed, "packets", incidents=2)
+        whole, (incident, twin) = scenario_rows(seed, incidents=2, view="packets")
         rng = np.random.default_rng(seed)
         leads = {
             "a host": indicated(whole, incident, rng),

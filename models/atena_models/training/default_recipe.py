@@ -19,22 +19,23 @@ from atena_models.training.plain_tables import plain_table
 from atena_models.training.recipe import Material, Recipe
 from atena_models.training.settings import Settings
 
-SCENARIOS_A_DATASET = 20  # the policy needs far fewer tables than the judge
+SCENARIOS_A_DATASET = 25  # the policy needs far fewer tables than the judge
 PLAIN_SHARE = 0.12
 OWN_SHARE = 0.25  # of the examples and episodes, when a team gives its own files
 ADAPTING_PACE = 0.2
 LARGE_EVERY, LARGE_PACKETS = 150, 150_000
 QUIET_KINDS = (
     *("exploit", "arp_spoofing", "beaconing") * 3,
+    *("redirect_chain", "dns_tunnel", "port_scan", "password_guessing") * 2,
     *(
-        "redirect_chain",
         "injection",
-        "password_guessing",
         "lateral_movement",
         "exfiltration",
         "os_fingerprinting",
+        "icmp_tunnel",
+        "generated_domains",
     ),
-    *("name_poisoning", "rogue_dhcp", "icmp_tunnel", "dns_tunnel", "generated_domains"),
+    *("name_poisoning", "rogue_dhcp", "dns_spoofing", "session_hijacking", "malformed_packets"),
 )
 EXCERPTS = 2
 
@@ -53,7 +54,7 @@ def labelled_tables(seed: int) -> list[Labelled]:
         scenario = generate(seed, kinds=kinds, packets=int(150 * 20 ** rng.random()))
     else:
         scenario = generate(seed)
-    whole = Labelled.of(scenario, view_for(seed))
+    whole = Labelled.of(scenario, view_for(scenario, seed))
     return [whole, *filter(None, (excerpt(whole, rng) for _ in range(EXCERPTS)))]
 
 
@@ -102,6 +103,6 @@ DEFAULT = Recipe(
     "Finds the incident: ranks leads by predicted familiarity, walks through them, and gives findings.",
     Settings(steps=250_000, discount=DISCOUNT, learning_rate=2e-3, paper_actions_share=0.2),
     Weights(interestingness=0.5, diversity=0.5, familiarity=6.0, curiosity=0.1),
-    scenarios=8000,
+    scenarios=10_000,
     prepare=_prepare,
 )

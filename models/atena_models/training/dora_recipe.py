@@ -29,7 +29,7 @@ LEADS_A_FILE = 40
 _NO_ROWS = np.empty(0, np.intp)
 
 
-def scenario_rows(seed: int, view: str, incidents: int) -> tuple[Selection, tuple[Rows, ...]]:
+def scenario_rows(seed: int, incidents: int, view: str | None = None) -> tuple[Selection, tuple[Rows, ...]]:
     """A small scenario and the rows of its incidents, all of one kind. The seeds take the kinds in turn.
 
     Every fourth also has a sweep, to give so many addresses that a facet lists subnets.
@@ -39,6 +39,7 @@ def scenario_rows(seed: int, view: str, incidents: int) -> tuple[Selection, tupl
         scenario = generate(seed, kinds=kinds, packets=PACKETS, share=(0.02, 0.5))
     else:
         scenario = generate(seed, kinds=[*kinds, "ping_sweep"], packets=2 * PACKETS, share=(0.5, 0.7))
+    view = view or view_for(scenario, seed)
     return Selection.of(scenario.table(view)), scenario.truth(view)[:incidents]
 
 
@@ -71,7 +72,7 @@ def _dataset(whole: Selection, visits: Counter[Hashable], *targets: Rows) -> Dat
 
 def _datasets_of_scenario(seed: int) -> list[Dataset]:
     rng, visits = np.random.default_rng(seed), Counter[Hashable]()
-    whole, (incident, *others) = scenario_rows(seed, view_for(seed), int(rng.choice([1, 2, 2])))
+    whole, (incident, *others) = scenario_rows(seed, int(rng.choice([1, 2, 2])))
     if not len(incident):
         return []
     leads = [scattered(incident, rng), indicated(whole, incident, rng), _NO_ROWS]

@@ -1,21 +1,23 @@
 """Leads with their true familiarity, for the judge to learn from."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from atena_models.agents.scout.features import features_of
 from atena_models.agents.scout.judge import ROLES, matrix
-from atena_models.agents.scout.leads import Leads, features_of
+from atena_models.agents.scout.leads import Leads
 from atena_models.agents.scout.suspects import leads_in
-from atena_models.agents.scout.traits import traits_of
 from atena_models.engine.selection import Selection
 from atena_models.scenarios import generate
 from atena_models.training.excerpts import Labelled, Truth
 from atena_models.words.part import Part
 from atena_models.words.parties import leading_parties
-from atena_models.words.spoofing import spoofer
+from atena_models.words.spoofing import spoof_in
+from atena_parsers.addresses import MAC_PATTERN
 from atena_parsers.column import Rows
 
 MOST_TOUCHING, MOST_INNOCENT = 40, 120  # leads kept from one table
@@ -39,7 +41,7 @@ class Examples:
 def feature_names() -> tuple[str, ...]:
     leads = leads_in(Selection.of(generate(0, packets=200).table()))
     assert leads is not None
-    return tuple(features_of(leads, traits_of(leads.talks)))
+    return tuple(features_of(leads))
 
 
 def examples_from(labelled: Labelled, features: Sequence[str], kinds: Sequence[str]) -> Examples | None:
@@ -55,7 +57,7 @@ def examples_from(labelled: Labelled, features: Sequence[str], kinds: Sequence[s
         truth = truths[fits[:, kept[place]].argmax()]
         if truth.kind in kinds:
             labels[place], roles[place] = kinds.index(truth.kind), _roles(whole, leads, kept[place], truth)
-    described = matrix(features_of(leads, traits_of(leads.talks)), tuple(features))[kept].astype(np.float16)
+    described = matrix(features_of(leads), features, kept).astype(np.float16)
     return Examples(
         described, familiarity[kept].astype(np.float32), hostility[kept].astype(np.float32), roles, labels
     )
@@ -66,10 +68,12 @@ def _kept(leads: Leads, familiarity: NDArray[np.floating]) -> Rows:
     luck = np.random.default_rng(len(leads)).random(len(leads))
     touching, innocent = np.flatnonzero(familiarity > 0), np.flatnonzero(familiarity == 0)
     touching = touching[np.argsort(-(familiarity + 0.05 * luck)[touching])[:MOST_TOUCHING]]
-    weight = np.log1p(leads.sum(leads.talks.total())) * np.log1p(leads.sizes)
+    weight = np.log1p(leads.sum(leads.talks.sizes)) * np.log1p(leads.sizes)
     return np.concatenate([touching, innocent[np.argsort((luck / weight)[innocent])[:MOST_INNOCENT]]])
 
 
 def _roles(whole: Selection, leads: Leads, lead: int, truth: Truth) -> list[bool]:
     part = Part(whole.table, whole.where(*leads.filters(lead)).rows)
-    return [party in truth.actors for party in (*leading_parties(part), spoofer(part))]
+    blames_mac = any(re.fullmatch(MAC_PATTERN, actor) for actor in truth.actors)
+    spoof = spoof_in(part) if blames_mac else None
+    return [party in truth.actors for party in (*leading_parties(part), spoof and spoof.parties[0])]

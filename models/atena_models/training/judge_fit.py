@@ -13,7 +13,7 @@ from atena_models.training.judge_examples import UNKNOWN, Examples
 from atena_models.training.optimiser import Optimiser
 from atena_models.training.recipe import Track, untracked
 
-ROUNDS, BATCHES, BATCH = 12, 400, 384
+ROUNDS, BATCHES, BATCH = 12, 600, 384
 LEARNING_RATE = 3e-3
 INNOCENTS_AN_INCIDENT = 3
 WEIGHT_DECAY = 0.1

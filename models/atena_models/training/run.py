@@ -9,7 +9,7 @@ from pathlib import Path
 from atena_models.agents.agent import CurvePoint
 from atena_models.agents.catalog import find_agent, shipped_reward
 from atena_models.agents.policy import LearnedAgent
-from atena_models.agents.store import DESCRIPTION_FILE, learned_agent, read_arrays, save_agent
+from atena_models.agents.store import DESCRIPTION_FILE, learned_agent, load_agent, read_arrays, save_agent
 from atena_models.rewards.reward import RewardModel
 from atena_models.storage import write_atomically
 from atena_models.training.default_recipe import DEFAULT
@@ -57,6 +57,8 @@ class Run:
         self.reward = RewardModel(weights, label_model)
         scenarios = job.scenarios or int(self.recipe.scenarios * share)
         checkpoint = read_arrays(folder / CHECKPOINT_FILE) if (folder / CHECKPOINT_FILE).exists() else None
+        if checkpoint and (folder / DESCRIPTION_FILE).exists():
+            start = load_agent(folder)  # a shipped agent may have changed its shape since the run began
         material = Material(tables, sessions, scenarios, self.settings.seed, start, track, checkpoint)
         policy, datasets = self.recipe.prepare(material)
         paper_share = self.settings.paper_actions_share

@@ -16,13 +16,17 @@ class Part:
         return len(self.rows)
 
     def __getitem__(self, attr: str) -> Column:
-        return self.table.column(attr).take(self.rows)
+        return self.table.column_at(attr, self.rows)
 
     def only(self, kept: Mask) -> "Part":
         return Part(self.table, self.rows[kept])
 
     def having(self, attr: str, *labels: str) -> "Part":
         return self.only(self[attr].holds(*labels))
+
+    @property
+    def everything(self) -> "Part":
+        return Part(self.table, self.table.rows)
 
     @property
     def span(self) -> str:

@@ -3,9 +3,8 @@ import pytest
 
 from atena_models.agents.catalog import find_agent
 from atena_models.agents.scout import talks
-from atena_models.agents.scout.leads import features_of
+from atena_models.agents.scout.features import features_of
 from atena_models.agents.scout.suspects import leads_in
-from atena_models.agents.scout.traits import traits_of
 from atena_models.engine.operations import Filter
 from atena_models.engine.selection import Selection
 from atena_models.exploration.exploration import Exploration
@@ -31,9 +30,8 @@ def test_a_leads_filters_select_exactly_its_talks():
     for lead in range(len(leads)):
         rows = leads.talks.rows[np.isin(leads.talks.of_row, leads.talks_in(lead))]
         row_sets.add(rows.tobytes())
-        if all(
-            operation.attr != "domain" for operation in leads.filters(lead)
-        ):  # TLS and HTTP have domains too
+        # TLS and HTTP have domains too.
+        if all(operation.attr != "domain" for operation in leads.filters(lead)):
             selected = whole.where(*leads.filters(lead)).rows
             assert np.intersect1d(selected, leads.talks.rows).tolist() == rows.tolist()
     assert len(row_sets) == len(leads) > 20
@@ -42,7 +40,7 @@ def test_a_leads_filters_select_exactly_its_talks():
 @pytest.mark.parametrize("view", VIEWS)
 def test_features_stay_between_zero_and_one_in_every_view(view):
     leads = leads_in(Selection.of(generate(8, packets=1500).table(view)))
-    features = np.array(list(features_of(leads, traits_of(leads.talks)).values()), float)
+    features = np.array(list(features_of(leads).values()), float)
     assert -1e-4 <= features.min() < features.max() <= 1 + 1e-4
 
 
@@ -105,3 +103,9 @@ def test_an_excerpt_keeps_its_truth_in_step_with_its_rows():
     cut = whole.only((np.arange(len(table)) >= 12) & (np.arange(len(table)) < 30))
     assert [(truth.kind, truth.rows.tolist()) for truth in cut.truths] == [("kept", list(range(8)))]
     assert cut.table.column("number").to_arrow().to_pylist() == list(range(13, 29))
+
+
+def test_a_capture_with_only_the_senders_macs_keeps_its_talks_whole():
+    hosts, macs = ["10.0.0.1", "10.0.0.2"], ["02:00:00:00:00:01", "02:00:00:00:00:02"]
+    table = packets_table(src_ip=hosts * 4, dst_ip=hosts[::-1] * 4, src_mac=macs * 4)
+    assert len(talks.talks_of(Selection.of(table))) == 1

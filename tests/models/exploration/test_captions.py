@@ -3,7 +3,7 @@ import pytest
 
 from atena_models.exploration.captions import caption
 from atena_models.words.part import Part
-from atena_models.words.spoofing import spoof_by
+from atena_models.words.spoofing import spoof_in
 from atena_models.words.stories import rarities
 from tests.tables import packets_table, plain_table, session_after, six_packets
 
@@ -56,7 +56,7 @@ def test_a_spoofer_is_told_from_the_address_that_it_claims():
         ("10.0.0.7", "192.0.2.1", "TCP", "SYN", 50000, 80, victim, liar),
         ("10.0.0.7", "10.0.0.66", "TCP", "SYN", 50001, 80, victim, liar),
     )
-    spoof = spoof_by(liar, table)
+    spoof = spoof_in(Part(table, table.rows))
     assert spoof.parties == (liar, "10.0.0.66")
     assert str(spoof.story) == f"{liar} claimed 10.0.0.1 in 1 ARP packet; 1 packet for other hosts went to it"
 

@@ -88,3 +88,14 @@ def test_a_run_stopped_under_format_version_1_resumes(tmp_path, monkeypatch):
     folder = Path(shutil.copytree(here / "stopped-v1", tmp_path / "run"))
     monkeypatch.chdir(here.parent / "agents/fixtures")  # where the job's starting agent is
     assert [point.steps for point in Run(Job.load(folder / JOB_FILE), folder).train()] == [40]
+
+
+def test_a_run_resumes_after_its_starting_agent_has_changed_shape(tmp_path, monkeypatch):
+    monkeypatch.setattr(judge_fit, "BATCHES", 5)
+    earlier = Path(__file__).parents[1] / "agents/fixtures/default-v1"
+    stopped = Run(Job(str(earlier), scenarios=1, settings=BRIEF), tmp_path)
+    next(stopped.train())
+    stopped.save()
+    resumed = trained(Job("default", scenarios=1, settings=BRIEF), tmp_path)
+    assert [point.steps for point in resumed.curve] == [40, 80]
+    assert resumed.policy.features == stopped.agent().policy.features != find_agent("default").policy.features

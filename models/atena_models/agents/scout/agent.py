@@ -13,6 +13,7 @@ from atena_models.agents.policy import LearnedAgent
 from atena_models.agents.scout.findings import findings_from
 from atena_models.agents.scout.policy import ScoutPolicy
 from atena_models.agents.scout.suspects import suspects_for, suspects_in
+from atena_models.engine.selection import LARGE_TABLE
 from atena_models.engine.session import Move, Session
 
 DISCOUNT = 0.93  # so that a suspect is worth more shown early than late
@@ -31,7 +32,8 @@ class Scout(LearnedAgent):
     def propose(self, situation: Situation, rng: np.random.Generator) -> Iterator[Proposal]:
         """The policy's best few moves, reordered by what each earns and by where it leaves the session."""
         proposals = super().propose(situation, rng)
-        if not self.looks_ahead:
+        # It adds about 1% to a session's reward, which is not worth three more passes over many rows.
+        if not self.looks_ahead or len(situation.session.display) > LARGE_TABLE:
             return proposals
         first, worth = list(islice(proposals, LOOK_AHEAD_MOVES)), {}
         for proposal in first:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+import numpy as np
+
 from atena_models.agents.agent import Actions
 from atena_models.agents.scout.group_options import splitting_keys
 from atena_models.agents.scout.options import ROLE_FEATURES, Features, Slots, role
@@ -11,6 +13,7 @@ from atena_models.engine.conditions import passes
 from atena_models.engine.operations import Filter
 from atena_models.engine.selection import Selection
 from atena_models.engine.session import Session
+from atena_models.engine.terms import matching
 from atena_models.engine.tokens import tokens
 from atena_models.engine.vector import log_share, spread
 from atena_models.rewards.network_rules import DIRECTED
@@ -82,8 +85,11 @@ def _by_frequency(session: Session, actions: Actions) -> Iterator[Filter]:
 
 def _kept(selection: Selection, operation: Filter) -> float:
     # A sample could miss a rare suspect, so whole values are counted on every row.
-    rows = selection.rows if operation.cmp == "==" else selection.sample
-    return float(passes(selection.table, operation, rows).sum()) / max(len(rows), 1)
+    table, rows = selection.table, selection.rows if operation.cmp == "==" else selection.sample
+    if operation.cmp == "==" and operation.attr not in table.either_end:
+        is_match = matching(table.column(operation.attr).dictionary, operation)
+        return float(selection.counts(operation.attr)[is_match].sum()) / max(len(rows), 1)
+    return float(np.count_nonzero(passes(table, operation, rows))) / max(len(rows), 1)
 
 
 def _described(session: Session, operation: Filter) -> Features:

@@ -15,7 +15,7 @@ from atena_models.engine.terms import join_list
 from atena_models.words.part import Part
 from atena_models.words.parties import fellows, leading_parties, main_hosts
 from atena_models.words.phrases import distinct, rows_of, time_range
-from atena_models.words.spoofing import spoof_by, spoofer
+from atena_models.words.spoofing import spoof_in
 from atena_models.words.stories import Story, rarities, stories
 
 # The least confidence for each severity.
@@ -81,8 +81,8 @@ def _in_a_sentence(title: str) -> str:
 
 def _account(selection: Selection, suspect: Suspect) -> Account:
     part = Part(selection.table, selection.rows)
-    if "mac" in suspect.roles and (mac := spoofer(part)):
-        spoof = spoof_by(mac, part.table)
+    if "mac" in suspect.roles and (spoof := spoof_in(part)):
+        mac = spoof.parties[0]
         involved = part.only(part["src_mac"].holds(mac) | part["dst_mac"].holds(mac))
         return Account(spoof.parties, main_hosts(spoof.victims, spoof.parties), [spoof.story], involved)
     leaders = dict(zip(("client", "server"), leading_parties(part), strict=True))

@@ -1,6 +1,6 @@
 """The network that looks at each lead's features and predicts how well it isolates an incident."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atena_models.agents.layers import Array, Arrays, Parameters, dense, initial_layers, log_softmax
-from atena_models.agents.scout.traits import Numbers
+from atena_models.agents.scout.traits.scales import Numbers
+from atena_parsers.column import Rows
 from atena_parsers.errors import AtenaError
 
 ROLES = ("client", "server", "mac")  # which of a lead's parties can be the hostile one
 PREFIX = "judge"
-MOST_ASSESSED = 2000
+MOST_ASSESSED = 1000
+_BLOCK = 1024  # leads whose features fit in the cache
 
 
 class Opinion(NamedTuple):
@@ -63,23 +65,28 @@ class Judge:
             _sigmoid(familiarity), _sigmoid(hostility), _sigmoid(roles), np.exp(log_softmax(np, kinds))
         )
 
-    def assess_the_likely(self, features: NDArray[np.floating]) -> Opinion:
+    def assess_the_likely(self, features: Mapping[str, Numbers]) -> Opinion:
         """Among very many leads, those that one member finds least likely are given no chance."""
-        if len(features) <= MOST_ASSESSED:
-            return self.assess(features)
-        first_look = opinion(self.parameters, 0, features).familiarity
+        count = len(next(iter(features.values())))
+        if count <= MOST_ASSESSED:
+            return self.assess(matrix(features, self.features))
+        blocks = (slice(start, start + _BLOCK) for start in range(0, count, _BLOCK))
+        looks = [opinion(self.parameters, 0, matrix(features, self.features, block)) for block in blocks]
+        first_look = np.concatenate([look.familiarity for look in looks])
         likely = np.argpartition(-first_look, MOST_ASSESSED)[:MOST_ASSESSED]
-        assessed = self.assess(features[likely])
-        whole = Opinion(*(np.zeros((len(features), *part.shape[1:]), np.float32) for part in assessed))
+        assessed = self.assess(matrix(features, self.features, likely))
+        whole = Opinion(*(np.zeros((count, *part.shape[1:]), np.float32) for part in assessed))
         for into, part in zip(whole, assessed, strict=True):
             into[likely] = part
         return whole
 
 
-def matrix(features: Mapping[str, Numbers], names: tuple[str, ...]) -> NDArray[np.float32]:
+def matrix(
+    features: Mapping[str, Numbers], names: Sequence[str], leads: Rows | slice = slice(None)
+) -> NDArray[np.float32]:
     if unknown := set(names) - features.keys():
         raise AtenaError(f"this agent needs a feature named {min(unknown)!r}; upgrade atena-tui")
-    return np.array([features[name] for name in names], np.float32).T
+    return np.array([features[name][leads] for name in names], np.float32).T
 
 
 def _sigmoid(logits: Array) -> Array:

@@ -1,6 +1,5 @@
-"""Leads: every set of talks that one to three equality filters can isolate, with features to judge it by."""
+"""Leads: every set of talks that one to three equality filters can isolate."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atena_models.agents.scout.talks import Talks
-from atena_models.agents.scout.traits import Named, Numbers, Traits, evenness, scaled
+from atena_models.agents.scout.traits.scales import Numbers
 from atena_models.engine.operations import Filter
 from atena_parsers.column import NULL, Codes, Column, Rows
 from atena_parsers.grouping import Ids, dense_ids, grouped_order, paired_ids
@@ -32,11 +31,6 @@ PATTERNS = (
     ("server", "outcome"),
     ("client", "server"),
     ("client", "server", "service_port"),
-)
-# How a lead began tells who is hostile: an exploit comes in to a service, and a lure is fetched.
-_OPENING_TRAITS = (
-    *("private_client", "private_server", "low_port", "accepted", "tcp", "arp", "named"),
-    *("is_web", "is_windows", "is_login", "is_bare", "largest_up", "upload", "server_fan_out"),
 )
 _ENDS = {"host": ("client", "server"), "mac": ("client_mac", "server_mac")}
 
@@ -64,10 +58,15 @@ class Leads:
         return self.members[self.starts[lead] :][: self.sizes[lead]]
 
     def sum(self, by_talk: Numbers) -> Numbers:
-        return np.add.reduceat(by_talk.astype(np.float32).take(self.members), self.starts)
+        return self._reduced(np.add, by_talk)
 
     def peak(self, by_talk: Numbers) -> Numbers:
-        return np.maximum.reduceat(by_talk.astype(np.float32).take(self.members), self.starts)
+        return self._reduced(np.maximum, by_talk)
+
+    def _reduced(self, function: np.ufunc, by_talk: Numbers) -> Numbers:
+        if not by_talk.any():  # most files lack most events
+            return np.zeros(len(self), np.float32)
+        return function.reduceat(by_talk.astype(np.float32).take(self.members), self.starts)
 
     def filters(self, lead: int) -> tuple[Filter, ...]:
         named = zip(PATTERNS[self.patterns[lead]], self.values[lead].tolist(), strict=False)
@@ -80,9 +79,10 @@ class Leads:
 
         Recall is the lesser of that by rows and that by talks, or one long download would pass for an attack.
         """
-        hits = self.talks.total(where=np.isin(self.talks.rows, target, assume_unique=True))
+        is_target = np.isin(self.talks.rows, target, assume_unique=True)
+        hits = np.bincount(self.talks.of_row[is_target], minlength=len(self.talks))
         recalls = [self.sum(weights) / max(weights.sum(), 1) for weights in (hits, np.log1p(hits))]
-        return self.sum(hits) / self.sum(self.talks.total()), np.minimum(*recalls)
+        return self.sum(hits) / self.sum(self.talks.sizes), np.minimum(*recalls)
 
 
 def _column(talks: Talks, attr: str) -> Column:
@@ -90,7 +90,7 @@ def _column(talks: Talks, attr: str) -> Column:
 
 
 def leads_of(talks: Talks) -> Leads:
-    rows = talks.total()
+    rows = talks.sizes
     tags = np.random.default_rng(0).integers(2**63, size=len(talks), dtype=np.uint64)
     seen = np.empty(0, np.uint64)
     members, sizes, patterns, values = [], [], [], []
@@ -138,99 +138,3 @@ def _combined(talks: Talks, pattern: tuple[str, ...], codes: Codes) -> tuple[Ids
     for position in range(1, len(pattern)):
         ids, count = paired_ids(ids, count, codes[:, position], spaces[position])
     return ids, count
-
-
-def features_of(leads: Leads, traits: Traits) -> dict[str, Numbers]:
-    """Each between 0 and 1, and a function of the lead's talks alone: not of the filters that name it."""
-    features = {f"mean_{name}": leads.sum(values) / leads.sizes for name, values in traits.averaged.items()}
-    features |= {f"peak_{name}": leads.peak(values) for name, values in traits.peaks.items()}
-    openers = leads.members[leads.starts]
-    features |= {f"first_{name}": traits.averaged[name].take(openers) for name in _OPENING_TRAITS}
-    for part in (_amounts, _variety, _timing, _setting):
-        features.update(part(leads, traits))
-    return features
-
-
-def _amounts(leads: Leads, traits: Traits) -> Named:
-    totals = {name: leads.sum(values) for name, values in traits.counts.items()}
-    rows, size = totals.pop("rows"), totals.pop("bytes")
-    up, size_up = totals.pop("up"), totals.pop("bytes_up")
-    yield "talks", scaled(leads.sizes, 3000)
-    yield "rows", scaled(rows, 20_000)
-    yield "bytes_up", scaled(size_up / 100, 2e5)
-    yield "rows_share_up", up / rows
-    yield "bytes_share_up", size_up / np.maximum(size, 1)
-    yield "size_up", scaled(size_up / np.maximum(up, 1) - 42, 1500)
-    yield "size_down", scaled((size - size_up) / np.maximum(rows - up, 1) - 42, 1500)
-    for name, total in totals.items():
-        yield f"count_{name}", scaled(total, 1000)
-        yield f"share_{name}", total / rows
-
-
-def _variety(leads: Leads, traits: Traits) -> Named:
-    talks, table = leads.talks, leads.talks.selection.table
-    columns = {
-        name: talks.keys[name].codes for name in ("client", "server", "service_port", "domain", "transport")
-    }
-    columns |= {name: talks.keys[name].codes for name in _ENDS["mac"]} | {"name": traits.name}
-    columns |= {attr: table.column(attr).codes.take(talks.first) for attr in ("src_port", "dst_net")}
-    columns["size"] = (traits.counts["bytes_up"] % 2**31).astype(np.int32)
-    for name, codes in columns.items():
-        distinct, commonest = _distinct_and_commonest(leads, codes)
-        yield f"distinct_{name}", scaled(distinct, 1000)
-        yield f"varied_{name}", distinct / leads.sizes
-        yield f"commonest_{name}", commonest / leads.sizes
-    yield "names_in_talk", scaled(leads.peak(_names_in_each(talks)), 300)
-
-
-def _distinct_and_commonest(leads: Leads, codes: Codes) -> tuple[Numbers, Numbers]:
-    pairs = np.sort(leads.owners.astype(np.int64) << 32 | codes.take(leads.members))
-    runs = np.flatnonzero(np.diff(pairs, prepend=-1))
-    lengths = np.diff(runs, append=len(pairs)) * (pairs[runs] & 0xFFFFFFFF != NULL)
-    firsts = np.searchsorted(runs, leads.starts)
-    return np.add.reduceat(np.minimum(lengths, 1), firsts), np.maximum.reduceat(lengths, firsts)
-
-
-def _names_in_each(talks: Talks) -> Numbers:
-    codes = talks.codes("name")
-    named = np.flatnonzero(codes)
-    pairs = np.unique(talks.of_row[named].astype(np.int64) << 32 | codes[named])
-    return np.bincount(pairs >> 32, minlength=len(talks))
-
-
-def _timing(leads: Leads, traits: Traits) -> Named:
-    starts, owners = traits.start.take(leads.members), leads.owners
-    span = np.maximum.reduceat(traits.end.take(leads.members), leads.starts) - np.minimum.reduceat(
-        starts, leads.starts
-    )
-    yield "span", scaled(span, 3600)
-    yield "talk_rate", scaled(10 * leads.sizes / (span + 1), 10_000)
-    yield "row_rate", scaled(10 * leads.sum(traits.counts["rows"]) / (span + 1), 100_000)
-    gaps, follows = np.abs(np.diff(starts)), owners[1:] == owners[:-1]
-    pauses = follows & (gaps > 0.4)
-    yield "even_starts", evenness(owners[1:][follows], gaps[follows], len(leads))
-    yield "even_bursts", evenness(owners[1:][pauses], gaps[pauses], len(leads))
-    yield "bursts", scaled(np.bincount(owners[1:][pauses], minlength=len(leads)), 200)
-    yield "even_bytes", evenness(owners, traits.counts["bytes"].take(leads.members), len(leads))
-
-
-def _setting(leads: Leads, traits: Traits) -> Iterator[tuple[str, Numbers]]:
-    """How the lead sits among its hosts' other talks, and what the file can show at all."""
-    talks = leads.talks
-    client, server = talks.keys["client"].codes, talks.keys["server"].codes
-    space = len(talks.keys["client"].dictionary)
-    pair = 1 + paired_ids(np.minimum(client, server), space, np.maximum(client, server), space)[0].astype(
-        np.int32
-    )
-    for name, codes in (("client", client), ("server", server), ("pair", pair)):
-        owners, _ = _distinct_and_commonest(leads, codes)
-        shares = leads.sum(1 / np.bincount(codes).take(codes))
-        yield f"share_of_{name}", np.minimum(shares / np.maximum(owners, 1), 1)
-    abilities = {
-        "sees_macs": talks.keys["client_mac"].codes.any(),
-        "sees_events": talks.codes("event").any(),
-        "sees_flows": traits.counts["rows"].sum() < 1.05 * len(talks) and not talks.codes("event").any(),
-        "sees_fractions": (traits.start % 1).any(),
-    }
-    for name, able in abilities.items():
-        yield name, np.full(len(leads), able)

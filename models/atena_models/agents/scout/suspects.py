@@ -8,10 +8,11 @@ from itertools import compress
 import numpy as np
 
 from atena_models.agents.agent import Situation
-from atena_models.agents.scout.judge import ROLES, Judge, Opinion, matrix
-from atena_models.agents.scout.leads import PATTERNS, Leads, features_of, leads_of
+from atena_models.agents.scout.features import features_of
+from atena_models.agents.scout.judge import ROLES, Judge, Opinion
+from atena_models.agents.scout.leads import PATTERNS, Leads, leads_of
 from atena_models.agents.scout.talks import talks_of
-from atena_models.agents.scout.traits import Numbers, traits_of
+from atena_models.agents.scout.traits.scales import Numbers
 from atena_models.engine.operations import Filter
 from atena_models.engine.selection import Selection
 from atena_models.engine.session import Session
@@ -67,7 +68,7 @@ def _suspects(whole: Selection, judge: Judge) -> tuple[Suspect, ...]:
     leads = leads_in(whole)
     if leads is None:
         return ()
-    opinion = judge.assess_the_likely(matrix(features_of(leads, traits_of(leads.talks)), judge.features))
+    opinion = judge.assess_the_likely(features_of(leads))
     return tuple(
         replace(
             _unjudged(leads, lead, float(opinion.familiarity[lead])),
@@ -118,12 +119,12 @@ def _leads(whole: Selection) -> Leads | None:
 
 def _distinct_best(leads: Leads, scores: Numbers) -> Iterator[int]:
     """The best leads, less any that shares a third of its own rows, or of a better one's."""
-    rows, chosen = leads.talks.total(), list[np.ndarray]()
+    rows, chosen = leads.talks.sizes, list[Numbers]()  # of each chosen lead, its rows in each talk
     for lead in np.argsort(-scores, kind="stable")[:LEADS_CONSIDERED]:
-        own = np.zeros(len(rows))
-        own[leads.talks_in(lead)] = rows[leads.talks_in(lead)]
-        if all(own[talks].sum() < min(own.sum(), rows[talks].sum()) / 3 for talks in chosen):
-            chosen.append(leads.talks_in(lead))
+        talks = leads.talks_in(lead)
+        own = rows[talks].sum()
+        if all(held[talks].sum() < min(own, held.sum()) / 3 for held in chosen):
+            chosen.append(np.bincount(talks, rows[talks], len(rows)))
             yield int(lead)
             if len(chosen) == MOST_SUSPECTS:
                 return

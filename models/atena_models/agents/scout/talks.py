@@ -4,17 +4,19 @@ The agent thinks on talks, not rows. Every filter that it uses to isolate a lead
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from atena_models.engine.grouping import paired
 from atena_models.engine.selection import Selection
-from atena_parsers import events
-from atena_parsers.column import NULL, Codes, Column, Mask, Rows, unified
+from atena_parsers.column import NULL, Column, Mask, Rows, unified
 from atena_parsers.grouping import Ids, dense_ids, in_order_of_appearance, paired_ids, representatives
+from atena_parsers.table import Table
 
 MOST_TALKS = 25_000
-_NAMING_PROTOCOLS = ("DNS", "MDNS", "LLMNR", "NBNS")
+NAMING_PROTOCOLS = ("DNS", "MDNS", "LLMNR", "NBNS")
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +25,7 @@ class Talks:
 
     selection: Selection
     rows: Rows  # the rows that are thought on, ascending
-    of_row: Ids  # for each of `rows`, its talk
+    of_row: Rows  # for each of `rows`, its talk
     from_client: Mask  # for each of `rows`
     first: Rows  # for each talk, its first row
     keys: dict[str, Column]  # for each talk, the attributes that its rows share
@@ -31,20 +33,24 @@ class Talks:
     def __len__(self) -> int:
         return len(self.first)
 
-    def total(self, where: Mask | None = None) -> NDArray[np.float64]:
-        """How many rows each talk has, or how many of some of `rows`."""
-        owners = self.of_row if where is None else self.of_row[where]
-        return np.bincount(owners, minlength=len(self)).astype(float)
+    @cached_property
+    def sizes(self) -> NDArray[np.float64]:
+        """How many rows each talk has."""
+        return np.bincount(self.of_row, minlength=len(self)).astype(float)
 
-    def codes(self, attr: str) -> Codes:
+    @property
+    def table(self) -> Table:
+        return self.selection.table
+
+    def column(self, attr: str) -> Column:
         """An attribute of `rows`."""
-        codes = self.selection.table.column(attr).codes
-        return codes if len(codes) == len(self.rows) else codes.take(self.rows)
+        return self.table.column_at(attr, self.rows)
 
 
 def talks_of(selection: Selection) -> Talks:
     table, rows = selection.table, selection.rows
-    rows = rows[table.column("client").codes.take(rows) != NULL]
+    if not (has_client := table.column_at("client", rows).codes != NULL).all():
+        rows = rows[has_client]
     talks = _talks(selection, rows)
     if len(talks) > MOST_TALKS:
         talks = _talks(selection, rows[_survivors(talks).take(talks.of_row)])
@@ -62,8 +68,10 @@ def _talks(selection: Selection, rows: Rows) -> Talks:
     if len(loopback := np.flatnonzero(client.codes == server.codes)):
         dst_port, service_port = (table.column(a).take(rows[loopback]) for a in ("dst_port", "service_port"))
         from_client[loopback] = dst_port.same_as(service_port)
-    src_mac, dst_mac = map(at, table.ends("mac"))
-    is_naming = at(table.column("protocol")).holds(*_NAMING_PROTOCOLS)
+    src_mac, dst_mac = table.ends_at("mac", rows)
+    if not dst_mac.codes.any():  # a cooked capture shows only the sender's, which would cut each talk in two
+        src_mac = dst_mac
+    is_naming = at(table.column("protocol")).holds(*NAMING_PROTOCOLS)
     shared = {
         "client": client,
         "server": server,
@@ -99,13 +107,8 @@ def _survivors(talks: Talks) -> Mask:
     """Thin the busiest servers and clients first, so that what is rare stays whole."""
     crowd = np.ones(len(talks), np.intp)
     for pair in (("server", "domain"), ("client", "service_port")):
-        host, detail = (talks.keys[name] for name in pair)
-        ids, _ = paired_ids(host.codes, len(host.dictionary), detail.codes, len(detail.dictionary))
+        ids, _ = paired(*(talks.keys[name] for name in pair))
         crowd = np.maximum(crowd, np.bincount(ids).take(ids))
     tickets = crowd * np.random.default_rng(0).random(len(talks))
     kept: Mask = tickets < np.partition(tickets, MOST_TALKS)[MOST_TALKS]
     return kept
-
-
-def is_arp(talks: Talks) -> Mask:
-    return talks.keys["transport"].holds(events.ARP)
