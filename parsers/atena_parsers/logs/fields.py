@@ -16,6 +16,7 @@ from atena_parsers.logs.sparse import common_type, unpacked, values_of
 from atena_parsers.logs.values.numbers import NO_VALUE, Comma, counts
 
 _PADDING = " \t\n\0\u00a0\u3000"
+_UNFILLED = (None, *NULL_TEXTS, *(f" {text}" for text in NULL_TEXTS))  # a space may follow each separator
 _WINDOWS, _WINDOW_ROWS = 8, 12
 _LONGEST_SAMPLE = 300
 
@@ -53,7 +54,7 @@ class Field:
     def is_filled(self) -> Mask:
         if self.cells.type != pa.string():
             return np.asarray(self.cells.is_valid())
-        return ~np.asarray(pc.is_in(pc.ascii_trim(self.cells, " "), pa.array([None, *NULL_TEXTS])))
+        return ~np.asarray(pc.is_in(self.cells, pa.array(_UNFILLED)))
 
     @cached_property
     def texts(self) -> Column:
