@@ -14,7 +14,7 @@ from atena_models.engine.display_filter.grammar import Test, Token
 from atena_models.engine.operations import ORDERINGS, Filter
 from atena_models.engine.terms import number_of, split_list
 from atena_parsers import events
-from atena_parsers.captures.packet_events import ARP_EVENTS, ICMP_EVENTS, ICMPV6_EVENTS
+from atena_parsers.events import ARP_EVENTS, ICMP_EVENTS, ICMPV6_EVENTS
 from atena_parsers.table import Table
 from atena_tui.export.checks import joined
 

@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 
 from atena_parsers import events
 from atena_parsers.addresses import GROUP_ADDRESS_PATTERN
+from atena_parsers.arrays import flow_ids, in_order_of_appearance
 from atena_parsers.column import NULL, Codes, Column, Kind, Mask, Rows
-from atena_parsers.grouping import flow_ids, in_order_of_appearance
 from atena_parsers.table import Table
 
 

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from atena_parsers.addresses import IPV4_PATTERN, ipv6_texts, key_bytes
+from atena_parsers.arrays import factorize, run_starts
 from atena_parsers.column import NULL, Column, Kind
 from atena_parsers.conversations import Conversations, streams_by_ports
-from atena_parsers.grouping import factorize, run_starts
 from atena_parsers.schema import ATTRIBUTES
 from atena_parsers.table import Lazy, Provenance, Source, Table
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from atena_models.engine.operations import Group
+from atena_parsers.arrays import FEW_CELLS, Ids, dense_ids, paired_ids, representatives
 from atena_parsers.column import NULL, Column, Kind, Rows
-from atena_parsers.grouping import FEW_CELLS, Ids, dense_ids, paired_ids, representatives
 from atena_parsers.table import Source, Table
 
 COUNT = "count"

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from atena_models.engine.conditions import AllOf, Condition, passes
 from atena_models.engine.selection import SAMPLE_ROWS
+from atena_parsers.arrays import Ids
 from atena_parsers.column import Mask, Rows
-from atena_parsers.grouping import Ids
 from atena_parsers.table import Table
 
 Conditions = tuple[Condition, ...]

@@ -5,9 +5,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from atena_parsers.addresses import spelled
+from atena_parsers.arrays import Ids
 from atena_parsers.column import Codes, Dictionary, Mask
 from atena_parsers.errors import AtenaError
-from atena_parsers.grouping import Ids
 from atena_parsers.inputs import Input, no_progress
 from atena_parsers.logs.formats import read_records
 from atena_parsers.logs.records import NULL_TEXTS, Records

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow.compute as pc
 
 from atena_parsers import events
+from atena_parsers.arrays import factorize, grouped_order, in_order_of_appearance, representatives
 from atena_parsers.column import NULL, Column, Kind, Rows
 from atena_parsers.derived import network_table
-from atena_parsers.grouping import factorize, grouped_order, in_order_of_appearance, representatives
 from atena_parsers.table import Lazy, Rowwise, Source, Table
 
 PACKETS = "packets"

@@ -8,8 +8,8 @@ import numpy as np
 from atena_models.words.part import Part
 from atena_models.words.phrases import Names, commonest, counted, distinct, one_or_many, value, volume
 from atena_parsers import events
+from atena_parsers.arrays import dense_ids, paired_ids, representatives
 from atena_parsers.column import NULL, Column, Rows
-from atena_parsers.grouping import dense_ids, paired_ids, representatives
 
 NOTABLE_BYTES = 100_000
 NOTABLE_REQUESTS = 10

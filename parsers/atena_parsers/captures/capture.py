@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from atena_parsers.arrays import run_starts
 from atena_parsers.captures.cursor import among
 from atena_parsers.captures.packets import Excerpt, Packets
 from atena_parsers.captures.protocols import CODES, TCP_PORT_CODES, by_ports, is_one_of
@@ -14,7 +15,6 @@ from atena_parsers.captures.store import Store
 from atena_parsers.captures.streams import Streams
 from atena_parsers.column import Mask, Rows
 from atena_parsers.events import ACK_BIT, RST_BIT, SYN_BIT
-from atena_parsers.grouping import run_starts
 from atena_parsers.table import Frame
 
 _Protocols = NDArray[np.uint8]

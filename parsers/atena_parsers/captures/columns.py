@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from atena_parsers.addresses import KEY_BYTES, NOT_AN_ADDRESS, ipv6_texts, key_bytes
+from atena_parsers.arrays import factorize, run_starts
 from atena_parsers.captures.capture import Capture
 from atena_parsers.captures.cursor import to_arrow
 from atena_parsers.captures.names import name_column
@@ -16,7 +17,6 @@ from atena_parsers.captures.packet_events import event_column
 from atena_parsers.captures.packets import NO_TIME
 from atena_parsers.captures.protocols import NAMES
 from atena_parsers.column import Codes, Column, Dictionary, Kind, Mask, Rows
-from atena_parsers.grouping import factorize, run_starts
 from atena_parsers.table import Lazy, Rowwise, Source
 
 _LARGEST_TALLIED = 1 << 20

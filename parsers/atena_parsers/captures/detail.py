@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from atena_parsers.arrays import run_starts
 from atena_parsers.captures.capture import Capture
 from atena_parsers.captures.protocols import CODES
 from atena_parsers.captures.scapy_frames import dissected
@@ -12,7 +13,6 @@ from atena_parsers.captures.summaries.wording import text_of
 from atena_parsers.column import Rows
 from atena_parsers.errors import AtenaError
 from atena_parsers.events import RST_BIT, SYN_BIT
-from atena_parsers.grouping import run_starts
 from atena_parsers.table import Frame, Table
 from atena_parsers.text import printable
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from atena_parsers.arrays import run_starts
 from atena_parsers.captures.cursor import Bytes, Numbers
 from atena_parsers.column import Mask
-from atena_parsers.grouping import run_starts
 
 _LANES = 512
 _SEARCHED = 1600  # bytes at the head of each lane: a record of everyday size starts in them

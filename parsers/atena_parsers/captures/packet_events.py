@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from atena_parsers import events
+from atena_parsers.arrays import factorize
 from atena_parsers.captures.applications import (
     CLIENT_HELLO,
     DNS_MESSAGE,
@@ -20,21 +21,7 @@ from atena_parsers.captures.protocols import CODES, NAME_SERVICES, is_one_of, na
 from atena_parsers.captures.signatures import HTTP_METHODS, word
 from atena_parsers.captures.summaries import lan, windows
 from atena_parsers.column import Column, Kind
-from atena_parsers.grouping import factorize
 
-# fmt: off
-ICMP_EVENTS = {
-    0: events.ECHO_REPLY, 3: events.UNREACHABLE, 5: events.REDIRECT, 8: events.ECHO_REQUEST,
-    9: events.ROUTER_ADVERTISEMENT, 10: events.ROUTER_SOLICITATION, 11: events.TIME_EXCEEDED,
-    13: events.TIMESTAMP_REQUEST, 14: events.TIMESTAMP_REPLY,
-}
-ICMPV6_EVENTS = {
-    1: events.UNREACHABLE, 3: events.TIME_EXCEEDED, 128: events.ECHO_REQUEST, 129: events.ECHO_REPLY,
-    133: events.ROUTER_SOLICITATION, 134: events.ROUTER_ADVERTISEMENT, 135: events.NEIGHBOR_SOLICITATION,
-    136: events.NEIGHBOR_ADVERTISEMENT, 137: events.REDIRECT,
-}
-# fmt: on
-ARP_EVENTS = {1: events.ARP_REQUEST, 2: events.ARP_REPLY}
 _TLS = {
     TLS_HANDSHAKE << 24 | CLIENT_HELLO: events.TLS_CLIENT_HELLO,
     TLS_HANDSHAKE << 24 | SERVER_HELLO: events.TLS_SERVER_HELLO,
@@ -79,9 +66,9 @@ def _smb(protocol: str, commands: dict[int, str]) -> Callable[[int], str | None]
 
 # These read a gist that was set with the packet's own protocol...
 _BY_PACKET: dict[str, Callable[[int], str | None]] = {
-    "ICMP": lambda gist: ICMP_EVENTS.get(gist >> 8),
-    "ICMPv6": lambda gist: ICMPV6_EVENTS.get(gist >> 8),
-    "ARP": ARP_EVENTS.get,
+    "ICMP": lambda gist: events.ICMP_EVENTS.get(gist >> 8),
+    "ICMPv6": lambda gist: events.ICMPV6_EVENTS.get(gist >> 8),
+    "ARP": events.ARP_EVENTS.get,
     **dict.fromkeys(("IPv4", "IPv6"), lambda gist: events.FRAGMENT if gist & LATER_FRAGMENT else None),
     **dict.fromkeys(NAME_SERVICES, _dns),
     "NBNS": lambda gist: (

@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
+from atena_parsers.arrays import representatives
 from atena_parsers.captures.capture import Capture
 from atena_parsers.captures.columns import Columns, time_column
 from atena_parsers.captures.cursor import Numbers
@@ -14,7 +15,6 @@ from atena_parsers.captures.protocols import is_one_of
 from atena_parsers.captures.store import Store
 from atena_parsers.column import Rows
 from atena_parsers.derived import network_table
-from atena_parsers.grouping import representatives
 from atena_parsers.table import Provenance
 from atena_parsers.window import OF_CONVERSATIONS, Window, nothing_kept, untimed_warnings
 

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from atena_parsers.arrays import flow_ids, grouped_order, run_starts
 from atena_parsers.captures.packets import Packets
 from atena_parsers.captures.protocols import CODES
 from atena_parsers.column import Mask
 from atena_parsers.events import ACK_BIT, SYN_BIT
-from atena_parsers.grouping import flow_ids, grouped_order, run_starts
 
 _LONGEST_REWIND = 1 << 26  # further back than any window, a sequence number is a fresh start
 

@@ -6,6 +6,7 @@ from atena_parsers.captures.cursor import Cursor, Following, Header, Layer, amon
 from atena_parsers.captures.internet import ipv6_address
 from atena_parsers.captures.packets import FLAGS_PRESENT
 from atena_parsers.captures.protocols import CODES, UDP_PORT_CODES, UDP_TUNNELS, by_ports
+from atena_parsers.events import ICMP_ERRORS, ICMPV6_ERRORS
 
 _TCP = np.dtype(
     [
@@ -20,7 +21,6 @@ _TCP = np.dtype(
 )
 _UDP = np.dtype([("src", ">u2"), ("dst", ">u2"), ("length", ">u2")])
 _TUNNELS = {int(CODES[name]): name for name in UDP_TUNNELS.values()}
-_ICMP_ERRORS, _ICMPV6_ERRORS = (3, 4, 5, 11, 12), (1, 2, 3, 4)
 _QUOTED_TRANSPORTS = {6: "TCP", 17: "UDP"}
 
 
@@ -85,7 +85,7 @@ def _note_quoted_flow(transport: str, ports: Cursor) -> None:
 
 
 def icmp(cursor: Cursor) -> Following:
-    quoted = _icmp_message(cursor, _ICMP_ERRORS).having(24)
+    quoted = _icmp_message(cursor, ICMP_ERRORS).having(24)
     quoted = quoted.where((quoted.packets.ip_version[quoted.rows] == 4) & (quoted.u16(6) & 0x1FFF == 0))
     quoted.packets.quoted_dst[quoted.rows] = quoted.u32(16)
     for transport, ports in quoted.skip(4 * (quoted.u8() & 0x0F)).split(quoted.u8(9), _QUOTED_TRANSPORTS):
@@ -94,7 +94,7 @@ def icmp(cursor: Cursor) -> Following:
 
 
 def icmpv6(cursor: Cursor) -> Following:
-    quoted = _icmp_message(cursor, _ICMPV6_ERRORS).having(44)
+    quoted = _icmp_message(cursor, ICMPV6_ERRORS).having(44)
     quoted = quoted.where(quoted.packets.ip_version[quoted.rows] == 6)
     quoted.packets.quoted_dst[quoted.rows] = ipv6_address(quoted, 24)
     for transport, ports in quoted.skip(40).split(quoted.u8(6), _QUOTED_TRANSPORTS):

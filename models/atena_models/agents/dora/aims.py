@@ -11,8 +11,8 @@ from atena_models.engine.selection import Selection
 from atena_models.engine.sets import SetList
 from atena_models.engine.vector import Floats
 from atena_models.rewards.familiarity import precisions
+from atena_parsers.arrays import Ids
 from atena_parsers.column import Rows
-from atena_parsers.grouping import Ids
 
 # A look-alike is nearly as typical of the targets as the targets themselves are.
 _TYPICAL_QUANTILE, _NEARLY = 0.25, 0.8

@@ -5,8 +5,8 @@ import numpy as np
 from atena_models.engine.selection import Selection
 from atena_models.engine.sets.distribution import compared, overall_bins
 from atena_models.engine.vector import Floats, core_attributes, spread
+from atena_parsers.arrays import Ids
 from atena_parsers.column import Kind, Rows
-from atena_parsers.grouping import Ids
 
 _NETWORK_ATTRIBUTES = (
     *("host", "src_ip", "dst_ip", "src_mac", "service_port", "dst_port"),

@@ -22,8 +22,8 @@ from atena_models.engine.vector import Floats, log_share
 from atena_models.rewards.familiarity import SETS_COUNTED
 from atena_models.rewards.interestingness import HALF_SUPPORT_ROWS
 from atena_models.rewards.rules import TINY_ROWS
+from atena_parsers.arrays import Ids
 from atena_parsers.column import Kind, Mask
-from atena_parsers.grouping import Ids
 
 OPERATORS = (Facet, Superset, Neighbors, Distribution)
 _MADE_BY = (*OPERATORS, Open)

@@ -6,8 +6,8 @@ from atena_models.agents.scout.leads import Leads
 from atena_models.agents.scout.talks import Talks
 from atena_models.agents.scout.traits import Traits, traits_of
 from atena_models.agents.scout.traits.scales import PAUSE_SECONDS, Named, Numbers, evenness, scaled
+from atena_parsers.arrays import paired_ids, run_starts
 from atena_parsers.column import NULL, Codes
-from atena_parsers.grouping import paired_ids, run_starts
 
 # How a lead began tells who is hostile: an exploit comes in to a service, and a lure is fetched.
 _OPENING_TRAITS = (

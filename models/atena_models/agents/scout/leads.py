@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from atena_models.agents.scout.talks import Talks
 from atena_models.agents.scout.traits.scales import Numbers
 from atena_models.engine.operations import Filter
+from atena_parsers.arrays import Ids, dense_ids, grouped_order, paired_ids
 from atena_parsers.column import NULL, Codes, Column, Rows
-from atena_parsers.grouping import Ids, dense_ids, grouped_order, paired_ids
 
 FEWEST_ROWS = 3
 # Where two patterns isolate the same talks, the earlier one names the lead.

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from atena_models.engine.grouping import paired
 from atena_models.engine.selection import Selection
+from atena_parsers.arrays import Ids, dense_ids, in_order_of_appearance, paired_ids, representatives
 from atena_parsers.column import NULL, Column, Mask, Rows, unified
-from atena_parsers.grouping import Ids, dense_ids, in_order_of_appearance, paired_ids, representatives
 from atena_parsers.table import Table
 
 MOST_TALKS = 25_000

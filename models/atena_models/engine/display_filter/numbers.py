@@ -19,9 +19,9 @@ from atena_models.engine.display_filter.wire import capture_of
 from atena_models.engine.operations import Filter
 from atena_parsers import events
 from atena_parsers.captures.applications import CLIENT_HELLO, SERVER_HELLO
-from atena_parsers.captures.packet_events import ARP_EVENTS, ICMP_EVENTS, ICMPV6_EVENTS
 from atena_parsers.captures.packets import FLAGS_PRESENT, Packets
 from atena_parsers.column import Mask
+from atena_parsers.events import ARP_EVENTS, ICMP_EVENTS, ICMPV6_EVENTS
 from atena_parsers.table import Table
 
 Possible = Callable[[str | None], Collection[int]]

@@ -15,12 +15,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from atena_parsers.arrays import factorize
 from atena_parsers.captures import read_captures
 from atena_parsers.captures.capture import Capture
 from atena_parsers.captures.packets import Packets
 from atena_parsers.captures.protocols import CODES, is_one_of
 from atena_parsers.column import Mask, Rows
-from atena_parsers.grouping import factorize
+from atena_parsers.events import ICMP_ERRORS, ICMPV6_ERRORS
 from atena_parsers.inputs import Input
 from atena_parsers.table import Frame, Table
 
@@ -29,7 +30,7 @@ ETHERNET, RAW_IP = 1, 101
 DEEPEST = 6  # headers within headers
 _ETHERNET_BYTES, _IPV4_BYTES, _IPV6_BYTES, _ICMP_BYTES = 14, 20, 40, 8
 _LINK_BYTES = {0: 4, ETHERNET: _ETHERNET_BYTES, 113: 16, 276: 20}
-_ERROR_TYPES = {"ICMP": (3, 4, 5, 11, 12), "ICMPv6": (1, 2, 3, 4)}
+_ERROR_TYPES = {"ICMP": ICMP_ERRORS, "ICMPv6": ICMPV6_ERRORS}
 _IPV6_FRAGMENT, _BEFORE_FRAGMENT = 44, (0, 43, 60)  # hop-by-hop, routing and destination options
 _SMALLEST_LONE_FRAGMENT = 500
 _BATCH_ROWS, _BATCH_BYTES = 20_000, 8 << 20

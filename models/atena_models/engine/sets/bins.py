@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from atena_models.engine.operations import Filter
 from atena_models.engine.sets.predicates import INT64, MEASURED, Number, Predicate, can_span, term_of
 from atena_parsers.addresses import key_bytes
+from atena_parsers.arrays import Ids, factorize, representatives
 from atena_parsers.column import NULL, Column, Dictionary, Kind, Rows
-from atena_parsers.grouping import Ids, factorize, representatives
 from atena_parsers.table import Table
 
 # A saved `open N` counts on these. Changing one changes what old sessions show.

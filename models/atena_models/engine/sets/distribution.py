@@ -12,9 +12,9 @@ from atena_models.engine.sets.bins import Bins, bins_for, bins_like, values
 from atena_models.engine.sets.facet import Combinations, Cutter
 from atena_models.engine.sets.predicates import MEASURED, Predicate, conditions_of, predicates
 from atena_models.engine.vector import Floats, core_attributes, spread
+from atena_parsers.arrays import Ids
 from atena_parsers.column import Kind, Rows
 from atena_parsers.errors import AtenaError
-from atena_parsers.grouping import Ids
 
 NEAREST = 10
 BEHAVIOUR = ("src_ip", "dst_ip", "dst_port", "protocol", "event", "length")

@@ -11,8 +11,7 @@ from atena_models.engine.itemsets import Conditions, Itemsets
 from atena_models.engine.selection import Selection
 from atena_models.engine.sets.bins import Bins, bins_for
 from atena_models.engine.sets.predicates import conditions_of, narrowed, predicates
-from atena_parsers.column import Column, Rows
-from atena_parsers.grouping import (
+from atena_parsers.arrays import (
     Ids,
     dense_ids,
     factorize,
@@ -20,6 +19,7 @@ from atena_parsers.grouping import (
     in_order_of_appearance,
     representatives,
 )
+from atena_parsers.column import Column, Rows
 from atena_parsers.table import Table
 
 Cutter = Callable[[tuple[Column, ...]], Bins]  # given an attribute's ends at some rows

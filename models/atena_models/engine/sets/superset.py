@@ -16,8 +16,8 @@ from atena_models.engine.operations import Filter
 from atena_models.engine.selection import Selection
 from atena_models.engine.sets.bins import PREFIXES
 from atena_models.engine.sets.predicates import Predicate, predicates, shifted, term_of
+from atena_parsers.arrays import Ids, paired_ids, representatives
 from atena_parsers.errors import AtenaError
-from atena_parsers.grouping import Ids, paired_ids, representatives
 from atena_parsers.table import Table
 
 Steps = NDArray[np.uint8]

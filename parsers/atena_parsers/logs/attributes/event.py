@@ -12,16 +12,6 @@ from atena_parsers.logs.values.tcp_flags import flow_event, of_flags
 from atena_parsers.table import Table
 
 _ALERT = "alert"
-_ICMP_TYPES = {
-    0: events.ECHO_REPLY, 3: events.UNREACHABLE, 5: events.REDIRECT, 8: events.ECHO_REQUEST,
-    9: events.ROUTER_ADVERTISEMENT, 10: events.ROUTER_SOLICITATION, 11: events.TIME_EXCEEDED,
-    13: events.TIMESTAMP_REQUEST, 14: events.TIMESTAMP_REPLY,
-}  # fmt: skip
-_ICMPV6_TYPES = {
-    1: events.UNREACHABLE, 3: events.TIME_EXCEEDED, 128: events.ECHO_REQUEST, 129: events.ECHO_REPLY,
-    133: events.ROUTER_SOLICITATION, 134: events.ROUTER_ADVERTISEMENT, 135: events.NEIGHBOR_SOLICITATION,
-    136: events.NEIGHBOR_ADVERTISEMENT, 137: events.REDIRECT,
-}  # fmt: skip
 _is_question = patterns.matches("query|request")
 _DNS_CODES = {
     **dict.fromkeys(("0", "NOERROR"), events.DNS_RESPONSE),
@@ -62,8 +52,8 @@ def _icmp_events(log: MappedLog, table: Table) -> Iterator[Column]:
         return
     is_icmp = table.column("transport").holds(events.ICMP, events.ICMPV6)
     is_v6 = matching(table.column("src_ip"), ":")
-    yield by_value(types, _ICMP_TYPES.get).null_unless(is_icmp & ~is_v6)
-    yield by_value(types, _ICMPV6_TYPES.get).null_unless(is_icmp & is_v6)
+    yield by_value(types, events.ICMP_EVENTS.get).null_unless(is_icmp & ~is_v6)
+    yield by_value(types, events.ICMPV6_EVENTS.get).null_unless(is_icmp & is_v6)
 
 
 def _dns_events(log: MappedLog) -> Iterator[Column]:

@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from atena_parsers.arrays import grouped_order
 from atena_parsers.column import Column, Kind, Mask, Rows
-from atena_parsers.grouping import grouped_order
 from atena_parsers.logs.limits import MAX_TIME_SHAPES
 from atena_parsers.logs.options import DateOrder
 from atena_parsers.logs.values.time_forms import MONTHS, ZONE_MINUTES, TimeForm, time_form

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atena_parsers import events
+from atena_parsers.arrays import factorize, grouped_order
 from atena_parsers.column import NULL, Codes, Column, Kind, Mask
-from atena_parsers.grouping import factorize, grouped_order
 from atena_parsers.logs.column_tools import first_of
 from atena_parsers.logs.wireshark.acknowledgements import acknowledged_ports, port_columns
 from atena_parsers.logs.wireshark.info import Info

@@ -5,8 +5,8 @@ import numpy as np
 from atena_models.agents.scout.talks import Talks
 from atena_models.agents.scout.traits.scales import PAUSE_SECONDS, Named, Numbers, evenness, greatest, scaled
 from atena_parsers import events
+from atena_parsers.arrays import grouped_order, run_starts
 from atena_parsers.column import NULL, Kind
-from atena_parsers.grouping import grouped_order, run_starts
 
 _FULL_FRAME, _BARE_FRAME = 1500, 54
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from atena_parsers.grouping import Ids
+from atena_parsers.arrays import Ids
 
 Numbers = NDArray[Any]
 Named = Iterator[tuple[str, Numbers]]

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atena_parsers.grouping import factorize, flow_ids, grouped_order, in_order_of_appearance
+from atena_parsers.arrays import factorize, flow_ids, grouped_order, in_order_of_appearance
 
 
 @given(st.lists(st.integers(-(2**63), 2**63 - 1), max_size=200), st.sampled_from([1, 30]))
