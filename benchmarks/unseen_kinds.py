@@ -23,29 +23,11 @@ from atena_models.training.judge_fit import fit_judge
 
 # Each fold leaves out several families that have little in common.
 FOLDS = (
-    (
-        "port_scan",
-        "os_fingerprinting",
-        "dns_tunnel",
-        "icmp_tunnel",
-        "injection",
-        "directory_guessing",
-        "spam",
-    ),
-    ("ping_sweep", "arp_sweep", "tcp_sweep", "udp_sweep", "exfiltration", "exploit", "redirect_chain"),
-    (
-        "syn_flood",
-        "udp_flood",
-        "icmp_flood",
-        "reflection",
-        "password_guessing",
-        "password_spraying",
-        "beaconing",
-    ),
-    (
-        *("http_flood", "slow_http", "generated_domains", "dns_enumeration", "lateral_movement"),
-        *("arp_spoofing", "dhcp_starvation", "rogue_dhcp", "name_poisoning"),
-    ),
+    "port_scan os_fingerprinting dns_tunnel icmp_tunnel injection directory_guessing spam malformed_packets",
+    "ping_sweep arp_sweep tcp_sweep udp_sweep exfiltration exploit redirect_chain",
+    "syn_flood ack_flood udp_flood icmp_flood reflection password_guessing password_spraying beaconing",
+    "http_flood slow_http generated_domains dns_enumeration lateral_movement arp_spoofing dhcp_starvation "
+    "rogue_dhcp name_poisoning dns_spoofing session_hijacking",
 )
 
 
@@ -62,7 +44,7 @@ if __name__ == "__main__":
         tables = labelled_tables(seed)
         parts.append(({truth.kind for truth in tables[0].truths}, examples_for(policy, tables)))
     print("| left out | first lead isolates / one of three does / named |\n|---|---|")
-    for fold in FOLDS:
+    for fold in map(str.split, FOLDS):
         titles = {CATALOGUE[kind].title for kind in fold}
         kept = Examples.joined(part for kinds, own in parts if not kinds & titles for part in own)
         judge = fit_judge(policy.judge, kept, seed=0, pace=0.5)

@@ -1,6 +1,7 @@
 """Who takes part in some network rows: the leading client and server, and those on the receiving end."""
 
 import ipaddress
+from contextlib import suppress
 
 import numpy as np
 
@@ -26,7 +27,14 @@ def leading_parties(part: Part) -> tuple[str | None, str | None]:
 
 def _leader(hosts: Column) -> str | None:
     host, rows = commonest(hosts)
-    return host if 4 * rows >= len(hosts) else None
+    return host if host and _is_one_machine(host) and 4 * rows >= len(hosts) else None
+
+
+def _is_one_machine(host: str) -> bool:
+    with suppress(ValueError):
+        address = ipaddress.ip_address(host)
+        return not (address.is_multicast or address.is_unspecified or host == "255.255.255.255")
+    return True
 
 
 def fellows(hosts: Column, leader: str) -> tuple[str, ...]:

@@ -1,4 +1,5 @@
 from atena_models.words.part import Part
+from atena_models.words.parties import leading_parties
 from atena_models.words.spoofing import spoof_in
 from tests.tables import packets_table
 
@@ -42,3 +43,8 @@ def test_forged_addresses_that_nobody_answers_are_counted_too():
 def test_the_victim_of_a_forged_broadcast_is_the_host_that_gets_the_replies():
     spoof = spoof_among([*EXCHANGE, ("10.0.0.1", FORGER, "10.0.0.255", "ff:ff:ff:ff:ff:ff", "ICMP")])
     assert spoof.victims.texts().to_pylist() == ["10.0.0.1"]
+
+
+def test_a_broadcast_or_an_unset_address_is_nobody_to_blame():
+    table = packets_table(src_ip=["0.0.0.0"] * 4, dst_ip=["255.255.255.255"] * 4)
+    assert leading_parties(Part(table, table.rows)) == (None, None)

@@ -55,8 +55,11 @@ def _toward_suspects(
             continue
         filters = suspect.filters if actions is Actions.ALL else _on_the_twelve(suspect.filters)
         if left := [each for each in filters if 0 < selection.remembered(_kept, each) < NEARLY_ALL]:
+            # Of two hosts, the quieter one says more.
+            alike = (each for each in left if each.attr == left[0].attr)
+            first = min(alike, key=lambda each: selection.remembered(_kept, each))
             promise = suspect.promise(session)
-            yield left[0], [1, suspect.familiarity, suspect.hostility, promise, len(left) == 1, precision]
+            yield first, [1, suspect.familiarity, suspect.hostility, promise, len(left) == 1, precision]
 
 
 def _on_the_twelve(filters: tuple[Filter, ...]) -> tuple[Filter, ...]:
