@@ -110,3 +110,9 @@ def test_our_own_csv_reads_back(load):
     assert {name: texts(again, name) for name in again.shown} == {
         name: texts(table, name) for name in table.shown
     }
+
+
+def test_a_reply_in_several_segments_is_one_event():
+    start = (B, A, "TCP", 1514, "HTTP/1.1 200 OK  [TCP segment of a reassembled PDU]")
+    table = export(start, (B, A, "HTTP", 300, "HTTP/1.1 200 OK  (text/html)"))
+    assert texts(table, "event").count("HTTP 200") == 1

@@ -107,7 +107,9 @@ class Info:
 
     def event(self, protocol: Column) -> Column:
         found = [self._tcp_event(), self._fixed_event()]
-        found += [self._messages("HTTP", form) for form in _HTTP]
+        # tshark shows a long message's first line on its first segment, and again on the one that ends it.
+        is_whole = ~(protocol.holds(events.TCP) & self.matching(" reassembled "))
+        found += [self._messages("HTTP", form).null_unless(is_whole) for form in _HTTP]
         for name in ("FTP", "SMTP"):
             if (rows := protocol.holds(name)).any():
                 found += [self._messages(name, form).null_unless(rows) for form in _FTP_AND_MAIL]
