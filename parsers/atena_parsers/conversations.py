@@ -104,7 +104,12 @@ class Conversations:
         return self._end(self.dst, self.src)
 
     def service_port(self) -> Column:
-        return self._end(self.dst_port, self.src_port)
+        shared = self._end(self.dst_port, self.src_port)
+        if self.src_port.codes.any():
+            return shared
+        # With no source ports, all that two hosts exchange is one conversation, whatever ports it tries.
+        is_own = ~self._from_server() & (self.dst_port.codes != NULL)
+        return Column(np.where(is_own, self.dst_port.codes, shared.codes), shared.dictionary)
 
     def outcome(self) -> Column:
         seen = np.zeros((len(Role), 2, self.count), np.bool_)

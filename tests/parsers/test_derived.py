@@ -110,3 +110,8 @@ def test_what_cannot_be_derived_is_null(size):
 
 def test_a_readers_own_column_is_kept():
     assert values(table_of(src_ip=[A], dst_ip=[B], client=[B]), "client") == [B]
+
+
+def test_with_no_source_ports_each_row_keeps_its_own_service_port():
+    table = table_of(src_ip=[A, A, A, B], dst_ip=[B, B, B, A], dst_port=[22, 23, 80, 50000])
+    assert values(table, "service_port") == ["22", "23", "80", "22"]
