@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atena_models.engine.conditions import AllOf, Condition, passes
-from atena_models.engine.selection import SAMPLE_ROWS
+from atena_models.engine.selection import SAMPLE_ROWS, Selection
 from atena_parsers.arrays import Ids
 from atena_parsers.column import Mask, Rows
-from atena_parsers.table import Table
 
 Conditions = tuple[Condition, ...]
 
@@ -35,10 +34,12 @@ class Itemsets(Sequence[Itemset]):
     measures: Mapping[str, NDArray[np.float64]] = field(default_factory=dict)  # further columns
 
     @classmethod
-    def of(cls, table: Table, sets: Sequence[Itemset], **measures: NDArray[np.float64]) -> Self:
+    def of(cls, whole: Selection, sets: Sequence[Itemset], **measures: NDArray[np.float64]) -> Self:
+        table = whole.table
+
         def holding(rows: Rows) -> Mask:
             held = np.array([passes(table, AllOf(s.conditions), rows) for s in sets], np.bool_)
-            return held.reshape(len(sets), len(rows))
+            return held.reshape(len(sets), len(rows)) & whole.includes(rows)  # hidden rows are in no set
 
         # In a small table, testing a condition costs the same for all rows as for a few.
         everywhere = cache(lambda: holding(np.arange(len(table))))

@@ -1,7 +1,8 @@
+import numpy as np
 import pytest
 
 from atena_models.agents.catalog import find_agent
-from atena_models.engine.operations import Group
+from atena_models.engine.operations import Filter, Group
 from atena_models.exploration.exploration import ANALYST, Exploration
 from atena_models.exploration.known import Known
 from atena_models.scenarios import generate
@@ -29,6 +30,14 @@ def test_suggestions_change_nothing_and_can_be_narrowed(exploration):
     on_ports = exploration.suggestions(2, lambda op: isinstance(op, Group) and op.attr == "dst_port")
     assert [proposal.operation.attr for proposal in on_ports] == ["dst_port"] * 2
     assert exploration.advance().operation == offered[0].operation
+
+
+def test_targets_that_are_hidden_make_no_set_familiar():
+    hidden = [Filter("protocol", "!=", "DNS")]
+    exploration = Exploration(six_packets(), find_agent("dora"), exclusions=hidden, targets=[np.arange(2, 4)])
+    exploration.apply("filter src_ip == 10.0.0.9")
+    sets = exploration.apply("superset").node.display
+    assert set(exploration.sheet_of(sets).values()["familiarity"].to_pylist()) == {0}
 
 
 def test_a_wrong_operation_changes_nothing(exploration):

@@ -28,7 +28,7 @@ def distribution(selection: Selection) -> Itemsets:
     if not parts:
         raise AtenaError("distribution compares a set with the others; filter or open a set first")
     if not len(selection):
-        return Itemsets.of(table, [])
+        return Itemsets.of(whole, [])
     cutters, varied = _shape(selection, parts)
     kept = conditions_of(part for part in parts if part not in varied)
     around = whole.where(*kept).rows
@@ -42,7 +42,7 @@ def distribution(selection: Selection) -> Itemsets:
         conditions = tuple(f for bins, cell in cells for f in bins.filters(cell))
         apart = _apart(selection, conditions, conditions_of(varied))
         sets.append(Itemset((*kept, *conditions, *apart), int(found.sizes[combination])))
-    return Itemsets.of(table, sets, distance=distance[nearest])
+    return Itemsets.of(whole, sets, distance=distance[nearest])
 
 
 def compared(whole: Selection) -> tuple[str, ...]:

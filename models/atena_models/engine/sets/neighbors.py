@@ -42,7 +42,7 @@ def neighbors(selection: Selection, attr: str) -> Itemsets:
             in_cell = bins.of_code == bins.of_code[code]
             size = np.count_nonzero(np.any([in_cell.take(end.codes) for end in ends], axis=0))
             sets.append(Itemset((*kept, *bins.filters(int(bins.of_code[code]))), int(size)))
-    return Itemsets.of(table, sets)
+    return Itemsets.of(selection.whole, sets)
 
 
 def _used(ends: tuple[Column, ...]) -> Mask:

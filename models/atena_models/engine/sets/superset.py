@@ -35,7 +35,7 @@ def superset(selection: Selection, k: int) -> Itemsets:
     for size, steps in _smallest(*_needs(selection.whole, ladders), k):
         conditions = (c for ladder, step in zip(ladders, steps, strict=True) for c in ladder[step])
         sets.append(Itemset(tuple(dict.fromkeys(conditions)), size))
-    return Itemsets.of(table, sets)
+    return Itemsets.of(selection.whole, sets)
 
 
 def loosenings(table: Table, part: Predicate) -> list[Conditions]:
