@@ -6,6 +6,7 @@ from typing import Any, TextIO
 from atena_models.agents.agent import Finding
 from atena_models.engine.sheet import Sheet
 from atena_models.exploration.exploration import Exploration, Step
+from atena_models.words.phrases import counted
 from atena_parsers.text import printable
 from atena_tui.clock import Clock
 from atena_tui.export.findings import facts, filter_of, hidden_words, verdict
@@ -64,7 +65,8 @@ def _line(text: str) -> str:
 def write_heading(exploration: Exploration, out: TextIO) -> None:
     table = exploration.table
     whole = f" of {len(table) + table.provenance.left_out:,}" * bool(table.provenance.left_out)
-    parts = f"{len(table):,}{whole} rows", hidden_words(exploration), f"agent {exploration.agent.name}"
+    rows = f"{len(table):,}{whole} rows" if whole else counted(len(table), "row")
+    parts = rows, hidden_words(exploration), f"agent {exploration.agent.name}"
     out.write(_line(f"{table.provenance.name}: {', '.join(filter(None, parts))}"))
 
 

@@ -86,7 +86,8 @@ def _of_traffic(selection: Selection, names: Names) -> str:
     hosts = int(np.count_nonzero((source.counts + destination.counts)[1:]))
     protocol, rows = commonest(part["protocol"])
     mostly = f"; {share(rows, len(part))} {phrases.value(protocol, {})}" if rows else ""
-    return f"{rows_of(selection)} among {counted(hosts, 'address')}{part.span}{mostly}"
+    among = f" among {counted(hosts, 'address')}" if hosts else ""
+    return f"{rows_of(selection)}{among}{part.span}{mostly}"
 
 
 def _of_rows(selection: Selection) -> str:

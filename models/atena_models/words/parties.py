@@ -30,6 +30,12 @@ def _leader(hosts: Column) -> str | None:
     return host if host and _is_one_machine(host) and 4 * rows >= len(hosts) else None
 
 
+def flooded_host(part: Part) -> str | None:
+    """The host that most rows go to. Where they are replies to forged requests, it passes for the client."""
+    host, rows = commonest(part["dst_ip"])
+    return host if host and _is_one_machine(host) and 3 * rows > 2 * len(part) else None
+
+
 def _is_one_machine(host: str) -> bool:
     with suppress(ValueError):
         address = ipaddress.ip_address(host)

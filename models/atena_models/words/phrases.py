@@ -6,6 +6,7 @@ import numpy as np
 
 from atena_models.engine.selection import Selection
 from atena_parsers.column import NULL, Column, Kind
+from atena_parsers.table import Table
 
 Names = Mapping[str, str]  # address -> asset name
 LONGEST_VALUE = 48
@@ -18,8 +19,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {plural}"
 
 
+def row_noun(table: Table) -> str:
+    return "row" if table.provenance.frame is None else "packet"
+
+
 def rows_of(selection: Selection) -> str:
-    return counted(len(selection), "row" if selection.table.provenance.frame is None else "packet")
+    return counted(len(selection), row_noun(selection.table))
 
 
 def share(part: int, whole: int) -> str:
@@ -31,7 +36,7 @@ def share(part: int, whole: int) -> str:
 def lasting(seconds: float) -> str:
     for unit, size in (("days", 86_400), ("h", 3600), ("min", 60)):
         if seconds >= 2 * size:
-            return f"{seconds / size:.0f} {unit}"
+            return f"{seconds / size:,.0f} {unit}"
     return f"{seconds:.0f} s" if seconds >= 1 else "under 1 s"
 
 

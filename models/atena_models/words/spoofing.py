@@ -20,6 +20,7 @@ class Spoof:
     parties: tuple[str, ...]  # the MAC, and its own address if it shows one
     victims: Column
     story: Story
+    sequel: Story | None = None  # what others did next
 
 
 def misdelivered(source: Column, source_mac: Column, destination: Column, destination_mac: Column) -> Mask:
@@ -62,7 +63,8 @@ def _poisoning(mac: str, part: Part) -> Spoof:
     everything = part.everything
     is_sender = everything["src_mac"].holds(mac)
     arp = everything.only(is_sender).having("transport", events.ARP)
-    used_by_others = everything.only(~is_sender)["src_ip"].counts > 0
+    by_others = ~is_sender & (everything["src_mac"].codes != NULL)
+    used_by_others = everything.only(by_others)["src_ip"].counts > 0
     offered = arp.having("event", events.ARP_REPLY)["src_ip"].counts > 0
     # Its own address is one that no other MAC uses. Where no rival is seen, one that it never offers.
     has_rival = (used_by_others & (arp["src_ip"].counts > 0)).any()
@@ -91,7 +93,18 @@ def _forgery(part: Part) -> Spoof | None:
     forged = part.only(np.isin(part.rows, sent))
     owners, receivers = (one_or_many(forged[attr], "address", {}) for attr in ("src_ip", "dst_ip"))
     deed = f"{mac} sent {counted(len(forged), 'packet')} to {receivers} as {owners}{forged.span}"
-    outcome = next((story.outcome for story in stories(part, {})), "")
+    outcome, sequel = _result(forged, part)
     # What is sent to everyone is aimed at the host that gets the replies.
     to_everyone = forged["dst_ip"].dictionary.matches(GROUP_ADDRESS_PATTERN)[forged["dst_ip"].codes].all()
-    return Spoof((mac,), forged["src_ip" if to_everyone else "dst_ip"], Story(deed, outcome, forged.rows))
+    victims = forged["src_ip" if to_everyone else "dst_ip"]
+    return Spoof((mac,), victims, Story(deed, outcome, forged.rows), sequel)
+
+
+def _result(forged: Part, part: Part) -> tuple[str, Story | None]:
+    """How the forged packets fared, or else the story of the rows around them."""
+    story = next(stories(part, {}), None)
+    if story is None or not np.isin(forged.rows, story.rows).any():
+        return "", story
+    # That a connection was accepted says nothing of the segments that are slipped into it later.
+    is_injected = forged["transport"].holds(events.TCP).all() and not forged["event"].holds(events.SYN).any()
+    return "" if is_injected else story.outcome, None

@@ -6,7 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from atena_models.words.part import Part
-from atena_models.words.phrases import Names, commonest, counted, distinct, one_or_many, value, volume
+from atena_models.words.phrases import (
+    Names,
+    commonest,
+    counted,
+    distinct,
+    one_or_many,
+    row_noun,
+    value,
+    volume,
+)
 from atena_parsers import events
 from atena_parsers.arrays import dense_ids, paired_ids, representatives
 from atena_parsers.column import NULL, Column, Rows
@@ -15,6 +24,8 @@ NOTABLE_BYTES = 100_000
 NOTABLE_REQUESTS = 10
 LISTED_PORTS = 4
 RARE_ROWS = 3
+ONE_WAY_SHARE = 0.9
+DNS_PORT = 53
 _FAILED_LOGINS = ("FTP 530", "SMTP 535", "HTTP 401")
 _GOOD_LOGINS = ("FTP 230", "SMTP 235")
 
@@ -58,10 +69,10 @@ def rarities(part: Part) -> str:
 
 
 def _story(part: Part, transport: str | None, names: Names) -> Story:
-    for tell in (_pings, _arp_questions, _lookups):
+    for tell in (_pings, _errors, _fragments, _arp_questions, _leases, _lookups):
         if story := tell(part, names):
             return story
-    return _conversations(part, transport, names)
+    return _one_way(part, transport, names) or _conversations(part, transport, names)
 
 
 def _who(part: Part, attr: str, names: Names) -> str:
@@ -89,6 +100,36 @@ def _replies(replies: Part, requests: Part) -> str:
     return "" if is_hidden else counted(len(replies), "reply")
 
 
+def _errors(part: Part, names: Names) -> Story | None:
+    """They join the streams that they quote, but are no flows of their own."""
+    errors = part.having("event", events.UNREACHABLE, events.TIME_EXCEEDED, events.REDIRECT)
+    return Story(_sent(errors, "ICMP error", names), "", part.rows) if 2 * len(errors) > len(part) else None
+
+
+def _fragments(part: Part, names: Names) -> Story | None:
+    if not part["event"].holds(events.FRAGMENT).all():
+        return None
+    return Story(_sent(part, "non-initial IP fragment", names), _notable_volume(part), part.rows)
+
+
+def _sent(part: Part, noun: str, names: Names, detail: str = "") -> str:
+    source, destination = _who(part, "src_ip", names), _who(part, "dst_ip", names)
+    return f"{source} sent {counted(len(part), noun)} to {destination}{detail}{part.span}"
+
+
+def _leases(part: Part, names: Names) -> Story | None:
+    """All clients with no lease share one address and one flow, so messages and MACs are counted."""
+    requests = part.having("event", "DHCP Discover", "DHCP Request")
+    replies = part.having("event", "DHCP Offer", "DHCP ACK", "DHCP NAK")
+    if 2 * (len(requests) + len(replies)) <= len(part):
+        return None
+    if len(replies) > len(requests):
+        return Story(_sent(replies, "DHCP reply", names), "", part.rows)
+    macs = requests["src_mac"]
+    senders = f" from {one_or_many(macs, 'MAC', names)}" if distinct(macs) else ""
+    return Story(_sent(requests, "DHCP request", names, senders), "", part.rows)
+
+
 def _arp_questions(part: Part, names: Names) -> Story | None:
     requests, replies = part.having("event", events.ARP_REQUEST), part.having("event", events.ARP_REPLY)
     if len(replies) > len(requests):
@@ -106,20 +147,24 @@ def claims(arp: Part, names: Names) -> str:
 
 
 def _lookups(part: Part, names: Names) -> Story | None:
-    queries = part.having("event", events.DNS_QUERY)
-    failures = part.having("event", events.NXDOMAIN, events.DNS_ERROR)
-    answers = part.having("event", events.DNS_RESPONSE)
-    if 2 * (len(queries) + len(failures) + len(answers)) < len(part) or not distinct(part["name"]):
+    # A resolver's log has one row for a query and its reply, from the client and with the reply's event.
+    is_to_resolver = part["src_ip"].same_as(part["client"]) & (part["dst_port"].numbers() == DNS_PORT)
+    is_query = part["event"].holds(events.DNS_QUERY) | (is_to_resolver & (part["name"].codes != NULL))
+    is_failure = part["event"].holds(events.NXDOMAIN, events.DNS_ERROR)
+    is_answer = part["event"].holds(events.DNS_RESPONSE)
+    queries, replies = part.only(is_query), part.only(is_failure | is_answer)
+    told = replies if len(replies) > 2 * len(queries) else queries
+    if 2 * np.count_nonzero(is_query | is_failure | is_answer) < len(part) or not distinct(told["name"]):
         return None
-    subject = one_or_many(part["name"], "name", {})
-    if distinct(part["name"]) > 1:
-        subject += _under(part["domain"])
-    client, server = _who(part, "client", names), _who(part, "server", names)
-    if not len(queries):
-        deed = f"{server} sent {client} {counted(len(part), 'DNS reply')} for {subject}"
+    subject = one_or_many(told["name"], "name", {})
+    if distinct(told["name"]) > 1:
+        subject += _under(told["domain"])
+    client, server = _who(told, "client", names), _who(told, "server", names)
+    if told is replies:
+        deed = f"{server} sent {client} {counted(len(replies), 'DNS reply')} for {subject}"
     else:
         deed = f"{client} sent {counted(len(queries), 'DNS query')} for {subject} to {server}"
-    outcome = f"{len(answers):,} answered, {len(failures):,} failed" if len(answers) + len(failures) else ""
+    outcome = f"{is_answer.sum():,} answered, {is_failure.sum():,} failed" if len(replies) else ""
     return Story((deed + part.span).rstrip(","), outcome, part.rows)
 
 
@@ -130,12 +175,24 @@ def _under(domains: Column) -> str:
     return " under " + one_or_many(domains, "domain", {})
 
 
+def _one_way(part: Part, transport: str | None, names: Names) -> Story | None:
+    """Replies with hardly a request in sight, as in a reflection. Their receiver may have asked for none."""
+    replies = part.only(~part["src_ip"].same_as(part["client"]))
+    # One TCP server's side of its connections still shows which of them it accepted.
+    is_one_side = transport == events.TCP and distinct(part["server"]) == 1
+    if is_one_side or len(replies) < ONE_WAY_SHARE * len(part):
+        return None
+    noun = " ".join(filter(None, [transport, row_noun(part.table)]))
+    deed = _sent(replies, noun, names, _ports("from", replies["src_port"]))
+    return Story(deed, _notable_volume(replies), part.rows)
+
+
 def _conversations(part: Part, transport: str | None, names: Names) -> Story:
     client, server = _who(part, "client", names), _who(part, "server", names)
-    server += _on_ports(part["service_port"])
+    server += _ports("on", part["service_port"])
     noun = "connection" if transport == events.TCP else "flow"
-    each = _one_row_each(part)
-    is_counted = distinct(part["stream"]) > 0
+    each = _one_row_each(part.only(part["stream"].codes != NULL))  # later fragments have no stream
+    is_counted = len(each) > 0
     amount = counted(len(each), f"{transport} {noun}" if transport else noun)
     if not is_counted:
         amount = counted(len(part), f"{transport} row" if transport else "row")
@@ -145,14 +202,14 @@ def _conversations(part: Part, transport: str | None, names: Names) -> Story:
     return Story(deed, ", ".join(filter(None, [*outcomes, *_details(part)])), part.rows)
 
 
-def _on_ports(ports: Column) -> str:
+def _ports(preposition: str, ports: Column) -> str:
     """A few ports are listed, in the order in which they were first used."""
     if distinct(ports) > LISTED_PORTS:
-        return f" on {counted(distinct(ports), 'port')}"
+        return f" {preposition} {counted(distinct(ports), 'port')}"
     used = (np.flatnonzero(ports.counts[1:]) + 1).tolist()
     used.sort(key=lambda code: (ports.codes == code).argmax())
     listed = ", ".join(ports.dictionary.texts(used).to_pylist())
-    return f" on port{'s' * (len(used) > 1)} {listed}" if used else ""
+    return f" {preposition} port{'s' * (len(used) > 1)} {listed}" if used else ""
 
 
 def _one_row_each(part: Part) -> Part:
@@ -178,10 +235,18 @@ def _details(part: Part) -> Iterator[str]:
         yield f"{counted(failed, 'login')} denied" + (f" and {good:,} granted" if good else "")
     yield from _web_requests(part["event"])
     uploads = part.only(part["src_ip"].same_as(part["client"]))
-    sent, total = (float(p["length"].counts @ p["length"].dictionary.numbers) for p in (uploads, part))
+    sent, total = _size(uploads), _size(part)
     if total >= NOTABLE_BYTES and not part["client"].same_as(part["server"]).any():
         sizes = ((sent, "out"), (total - sent, "back"))
         yield " and ".join(f"{volume(size)} {way}" for size, way in sizes if size)
+
+
+def _size(part: Part) -> float:
+    return float(part["length"].counts @ part["length"].dictionary.numbers)
+
+
+def _notable_volume(part: Part) -> str:
+    return volume(size) if (size := _size(part)) >= NOTABLE_BYTES else ""
 
 
 def _web_requests(event: Column) -> Iterator[str]:

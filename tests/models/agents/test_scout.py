@@ -109,3 +109,9 @@ def test_a_capture_with_only_the_senders_macs_keeps_its_talks_whole():
     hosts, macs = ["10.0.0.1", "10.0.0.2"], ["02:00:00:00:00:01", "02:00:00:00:00:02"]
     table = packets_table(src_ip=hosts * 4, dst_ip=hosts[::-1] * 4, src_mac=macs * 4)
     assert len(talks.talks_of(Selection.of(table))) == 1
+
+
+@pytest.mark.parametrize("seed", [9110, 9124])
+def test_the_target_of_a_reflection_is_the_host_that_gets_the_replies(seed):
+    scenario = generate(seed, kinds=["reflection"], packets=2500)
+    assert explored(scenario.table()).findings()[0].targets == scenario.incidents[0].targets

@@ -40,6 +40,55 @@ def test_replies_that_a_filter_hides_are_not_called_missing():
     assert said(table, "filter event == echo request") == "10.0.0.1 sent 1 ping to 10.0.0.2."
 
 
+def test_icmp_errors_are_no_flows():
+    table = traffic(*[("10.0.0.2", "10.0.0.1", "ICMP", "unreachable")] * 3)
+    assert said(table) == "10.0.0.2 sent 3 ICMP errors to 10.0.0.1 in 2 s."
+
+
+def test_later_fragments_are_no_further_flow():
+    first, later = (
+        ("10.0.0.1", "10.0.0.2", "UDP", "data", 50000, 9),
+        ("10.0.0.1", "10.0.0.2", "UDP", "fragment"),
+    )
+    assert said(traffic(first, later)).endswith("; 0 of 1 flow answered.")
+    assert said(traffic(later)) == "10.0.0.1 sent 1 non-initial IP fragment to 10.0.0.2."
+
+
+def test_replies_alone_are_not_told_as_the_receivers_flows():
+    table = traffic(*[(f"192.0.2.{n}", "10.0.0.1", "UDP", "data", 123, 50000) for n in range(4)])
+    assert said(table) == "4 addresses sent 4 UDP rows to 10.0.0.1 from port 123 in 3 s."
+
+
+def test_dhcp_is_counted_in_messages_and_macs():
+    discover = "0.0.0.0", "255.255.255.255", "UDP", "DHCP Discover", 68, 67
+    table = traffic(*[(*discover, f"02:00:00:00:00:0{n}") for n in range(3)])
+    assert said(table) == "0.0.0.0 sent 3 DHCP requests to 255.255.255.255 from 3 MACs in 2 s."
+
+
+def test_one_query_is_not_given_the_names_and_servers_of_other_replies():
+    table = packets_table(
+        src_ip=["10.0.0.1", "192.0.2.1", "192.0.2.2", "192.0.2.3"],
+        dst_ip=["10.0.0.53", *["10.0.0.1"] * 3],
+        event=["DNS query", *["DNS response"] * 3],
+        name=["a.example", *["big.example"] * 3],
+    )
+    assert said(table).startswith("3 addresses sent 10.0.0.1 3 DNS replies for big.example")
+
+
+def test_each_row_of_a_resolvers_log_is_a_query():
+    same = {"src_ip": "10.0.0.1", "client": "10.0.0.1", "dst_ip": "10.0.0.53", "server": "10.0.0.53"}
+    same |= {"dst_port": 53, "name": "a.example"}
+    table = packets_table(
+        event=["NXDOMAIN", "NXDOMAIN", "DNS query"], **{attr: [cell] * 3 for attr, cell in same.items()}
+    )
+    deed = "10.0.0.1 sent 3 DNS queries for a.example to 10.0.0.53 in 2 s"
+    assert said(table) == f"{deed}; 0 answered, 2 failed."
+
+
+def test_rows_with_no_address_are_among_none():
+    assert said(packets_table(protocol=["STP"] * 2)) == "2 rows in 1 s; 100% STP."
+
+
 def test_one_rare_request_is_pointed_out():
     protocols = ["SMB"] * 297 + ["DCERPC", "DCERPC", "ICMP"]
     table = packets_table(protocol=protocols, transport=["TCP"] * 299 + ["ICMP"])

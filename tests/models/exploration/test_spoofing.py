@@ -10,11 +10,11 @@ EXCHANGE = [
 ]
 
 
-def spoof_among(packets):
+def spoof_among(packets, **others):
     columns = zip(
         ("src_ip", "src_mac", "dst_ip", "dst_mac", "transport"), zip(*packets, strict=True), strict=True
     )
-    table = packets_table(**{name: list(values) for name, values in columns})
+    table = packets_table(**{name: list(values) for name, values in columns}, **others)
     return spoof_in(Part(table, table.rows))
 
 
@@ -45,6 +45,26 @@ def test_the_victim_of_a_forged_broadcast_is_the_host_that_gets_the_replies():
     assert spoof.victims.texts().to_pylist() == ["10.0.0.1"]
 
 
+def test_a_hijacked_connection_is_not_said_to_have_accepted_the_forgery():
+    forged = ("10.0.0.1", FORGER, "10.0.0.2", SERVER, "TCP")
+    spoof = spoof_among([*EXCHANGE, forged], stream=[0] * 3, event=["SYN", "SYN-ACK", "data"])
+    assert str(spoof.story) == f"{FORGER} sent 1 packet to 10.0.0.2 as 10.0.0.1"
+
+
+def test_what_the_victim_does_next_is_a_story_of_its_own():
+    forged = ("10.0.0.2", FORGER, "10.0.0.1", VICTIM, "UDP")
+    spoof = spoof_among([forged, *EXCHANGE], stream=[1, 0, 0], event=["DNS response", "SYN", "SYN-ACK"])
+    assert spoof.story.outcome == ""
+    assert str(spoof.sequel).startswith("10.0.0.1 tried 1 TCP connection to 10.0.0.2")
+
+
 def test_a_broadcast_or_an_unset_address_is_nobody_to_blame():
     table = packets_table(src_ip=["0.0.0.0"] * 4, dst_ip=["255.255.255.255"] * 4)
     assert leading_parties(Part(table, table.rows)) == (None, None)
+
+
+def test_a_spoofers_own_address_is_known_where_only_arp_rows_have_macs():
+    claims = [(address, FORGER, "10.0.0.1", VICTIM, "ARP") for address in ("10.0.0.66", "10.0.0.2")]
+    browsing = [(address, None, "192.0.2.1", None, "TCP") for address in ("10.0.0.66", "10.0.0.2")]
+    spoof = spoof_among([("10.0.0.2", SERVER, "10.0.0.1", VICTIM, "ARP"), *claims, *browsing])
+    assert spoof.parties == (FORGER, "10.0.0.66")

@@ -13,7 +13,7 @@ from atena_models.engine.selection import Selection
 from atena_models.engine.session import Session
 from atena_models.engine.terms import join_list
 from atena_models.words.part import Part
-from atena_models.words.parties import fellows, leading_parties, main_hosts
+from atena_models.words.parties import fellows, flooded_host, leading_parties, main_hosts
 from atena_models.words.phrases import distinct, rows_of, time_range
 from atena_models.words.spoofing import spoof_in
 from atena_models.words.stories import Story, rarities, stories
@@ -84,12 +84,15 @@ def _account(selection: Selection, suspect: Suspect) -> Account:
     if "mac" in suspect.roles and (spoof := spoof_in(part)):
         mac = spoof.parties[0]
         involved = part.only(part["src_mac"].holds(mac) | part["dst_mac"].holds(mac))
-        return Account(spoof.parties, main_hosts(spoof.victims, spoof.parties), [spoof.story], involved)
+        told = [spoof.story, spoof.sequel] if spoof.sequel else [spoof.story]
+        return Account(spoof.parties, main_hosts(spoof.victims, spoof.parties), told, involved)
     leaders = dict(zip(("client", "server"), leading_parties(part), strict=True))
     actors = tuple(dict.fromkeys(host for role in suspect.roles if (host := leaders.get(role))))
     if suspect.roles == ("client",) and actors and distinct(part["server"]) == 1:
         actors = fellows(part["client"], actors[0])
     targets = main_hosts(part["client" if suspect.roles == ("server",) else "server"], actors)
+    if not actors and (receiver := flooded_host(part)):
+        targets = (receiver,)
     # A host that does other things too must not have those told, or timed, as part of the attack.
     for hosts in filter(None, (actors, targets)):
         between = passes(part.table, Filter("host", "in", join_list(list(hosts))), part.rows)
