@@ -1,10 +1,11 @@
 """Coverage-guided fuzzing of the readers. It needs `pip install atheris`.
 
-    python fuzz/readers.py captures|logs [FOLDER] [libFuzzer's options, such as -max_total_time=120]
+    python fuzz/readers.py captures|logs|messages [FOLDER] [libFuzzer's options, such as -max_total_time=120]
 
 Any input must give a table whose every column can be built, or an `AtenaError`. A window that keeps every
-row must change nothing. The corpus starts from the shipped samples and the formats in the tests,
-and grows in FOLDER if one is given. Under atheris memory grows with each input, so keep runs short.
+row must change nothing. `messages` runs the filters that reassemble, decrypt and search a capture's bytes.
+The corpus starts from the shipped samples and the formats in the tests, and grows in FOLDER if one is given.
+Under atheris memory grows with each input, so keep runs short.
 """
 
 import io
@@ -19,7 +20,9 @@ from pathlib import Path
 import atheris
 import numpy as np
 
-with atheris.instrument_imports(include=["atena_parsers"]):
+with atheris.instrument_imports(include=["atena_parsers", "atena_models"]):
+    from atena_models.engine.display_filter import meaning, narrowed  # noqa: F401
+    from atena_models.engine.selection import Selection
     from atena_parsers.captures import info, lanes, loading, read_captures  # noqa: F401
     from atena_parsers.captures import sieve as capture_sieve
     from atena_parsers.captures.detail import conversation
@@ -33,6 +36,11 @@ with atheris.instrument_imports(include=["atena_parsers"]):
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 EVERYTHING = Window(keep=lambda piece: np.ones(len(piece), np.bool_))
+DEEP_FILTERS = (
+    'http.host == "a" || http contains "ab" || dns.qry.name || dns matches "a.b" || smb2 || kerberos || smtp',
+    "tls.handshake.type == 1 || tls.handshake.extensions_server_name",
+    "udp.stream == 0 || udp.port == 53 || data.data contains 61:62",
+)
 SAMPLES = Path(__file__).parent.parent / "sample_logs" / "atena_samples"
 
 
@@ -71,6 +79,20 @@ def read_log(data: bytes) -> None:
         )
 
 
+def read_messages(data: bytes) -> None:
+    with suppress(AtenaError):
+        whole = Selection.of(read_captures([Input("in", io.BytesIO(data))]))
+        for expression in DEEP_FILTERS:
+            with suppress(AtenaError):
+                narrowed(whole, expression)
+
+
+def message_seeds() -> Iterator[bytes]:
+    from tests.models.engine.test_reassembly import CASES, data_of
+
+    return map(data_of, CASES)
+
+
 def capture_seeds() -> Iterator[bytes]:
     from tests.parsers.captures import messages, stacks
     from tests.parsers.captures.craft import pcap, pcapng
@@ -96,7 +118,11 @@ def log_seeds() -> Iterator[bytes]:
 
 
 def main() -> None:
-    target, seeds = {"captures": (read_capture, capture_seeds), "logs": (read_log, log_seeds)}[sys.argv[1]]
+    target, seeds = {
+        "captures": (read_capture, capture_seeds),
+        "logs": (read_log, log_seeds),
+        "messages": (read_messages, message_seeds),
+    }[sys.argv[1]]
     with tempfile.TemporaryDirectory() as corpus:
         for number, seed in enumerate(seeds()):
             Path(corpus, str(number)).write_bytes(seed)
