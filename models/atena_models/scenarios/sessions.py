@@ -43,6 +43,8 @@ def query(
     """One DNS exchange, unanswered if `flags` is None. Returns when it ends."""
     dice = site.dice
     identifier, edns = dice.getrandbits(16), client.index % 3 == 0
+    if client_port is None and client.stack.counts_ports and client.index % 4 == 0:
+        client_port = client.stack.ports.start + 5  # old and small resolvers ask everything from one socket
     flow = Udp(client, (server or site.resolver).facing(client), 53, at, client_port)
     flow.ask(dns.message(identifier, dns.RECURSIVE_QUERY, name, kind, edns=edns))
     if flags is not None:

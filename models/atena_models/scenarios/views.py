@@ -49,12 +49,14 @@ def _seconds(packets: Table) -> View:
 
 
 def _wireshark_csv(packets: Table) -> View:
-    """Wireshark's default columns: relative times, and ports only where the summary prints them."""
+    """Wireshark's default columns: relative times, MACs for ARP, and ports where the summary prints them."""
     shows_ports = packets.column("protocol").holds(events.TCP, events.UDP)
     time = packets.column("time")
     elapsed = pc.subtract(time.dictionary.values, time.dictionary.values[time.codes[0]])
     sources = _kept(packets, *_ALWAYS) | {"time": time.mapped(elapsed, Kind.TIME)}
     sources |= {name: packets.column(name).null_unless(shows_ports).compacted() for name in _PORTS}
+    is_arp = packets.column("transport").holds(events.ARP)
+    sources |= {name: packets.column(name).null_unless(is_arp) for name in ("src_mac", "dst_mac")}
     return View(network_table(len(packets), sources), has_macs=False)
 
 

@@ -115,3 +115,10 @@ def test_a_capture_with_only_the_senders_macs_keeps_its_talks_whole():
 def test_the_target_of_a_reflection_is_the_host_that_gets_the_replies(seed):
     scenario = generate(seed, kinds=["reflection"], packets=2500)
     assert explored(scenario.table()).findings()[0].targets == scenario.incidents[0].targets
+
+
+def test_a_scan_is_found_in_a_log_with_no_source_ports():
+    ends = {"src_ip": ["198.51.100.7"] * 300, "dst_ip": ["10.0.0.2"] * 300}
+    table = packets_table(**ends, dst_port=list(range(1, 301)), transport=["TCP"] * 300, event=["SYN"] * 300)
+    finding = explored(table).findings()[0]
+    assert (finding.kind, finding.actors) == ("Port scan", ("198.51.100.7",))

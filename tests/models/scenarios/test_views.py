@@ -23,7 +23,7 @@ def test_every_attribute_is_whole_and_the_truth_points_at_the_actor(scenario, vi
         )
 
 
-@pytest.mark.parametrize("view", ["no_macs", "wireshark_csv", "flows"])
+@pytest.mark.parametrize("view", ["no_macs", "transactions", "flows"])
 def test_logs_have_no_macs(scenario, view):
     assert set(column(scenario.table(view), "src_mac")) == {None}
 

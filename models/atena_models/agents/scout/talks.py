@@ -76,6 +76,7 @@ def _talks(selection: Selection, rows: Rows) -> Talks:
         "client": client,
         "server": server,
         "transport": at(table.column("transport")),
+        "service_port": at(table.column("service_port")),
         "client_mac": Column(np.where(from_client, src_mac.codes, dst_mac.codes), src_mac.dictionary),
         "server_mac": Column(np.where(from_client, dst_mac.codes, src_mac.codes), src_mac.dictionary),
         "domain": at(table.column("domain")).null_unless(is_naming),
@@ -83,7 +84,7 @@ def _talks(selection: Selection, rows: Rows) -> Talks:
     uniform = _split_until_uniform(at(table.column("stream")), list(shared.values()))
     ids, first = in_order_of_appearance(uniform)
     keys = {name: column.take(first) for name, column in shared.items()}
-    keys |= {name: table.column(name).take(rows[first]) for name in ("service_port", "outcome")}
+    keys["outcome"] = table.column("outcome").take(rows[first])
     return Talks(selection, rows, ids.astype(np.intp), from_client, rows[first], keys)
 
 

@@ -118,20 +118,22 @@ def device_search(site: Site, budget: Budget) -> None:
 
 
 def large_datagrams(site: Site, budget: Budget) -> None:
-    """Old file servers, key exchanges and tests of a path send more than fits in one packet."""
+    """Old file servers, streams and tests of a path send more than fits in one packet."""
     dice, client = site.dice, site.neighbour()
     server, port = (
         dice.pick(site.server, site.server, site.remote)(client),
         dice.pick(2049, _own_port(site), None),
     )
     offsets, client_port = range(0, 1480 * dice.count(2, 22 if port else 7), 1480), client.next_port()
-    uploads = dice.chance(0.5)
+    uploads, is_answered = dice.chance(0.65), dice.chance(0.5)
     for at in site.ticks(dice.scale(0.002, 1) if port else 1, 1 + budget.total // (2 * len(offsets))):
         if port is None:
             Icmp(client, server, at).carrying(ECHO_REQUEST).fragments(offsets, 1480)
             Icmp(server, client, at + server.latency).carrying(ECHO_REPLY).fragments(offsets, 1480)
         elif uploads:
-            Udp(client, server, port, at, client_port).fragments(offsets, 1480).answer(b"", 120)
+            sent = Udp(client, server, port, at, client_port).fragments(offsets, 1480)
+            if is_answered:
+                sent.answer(b"", 120)
         else:
             asked = Udp(client, server, port, at, client_port).ask(b"", 120)
             Udp(server, client, client_port, asked.time + server.latency, port).fragments(offsets, 1480)

@@ -73,9 +73,11 @@ class Flow:
         return self
 
     def fragments(self, offsets: Sequence[int], size: int, head: bytes = b"") -> Self:
-        """The client sends one IPv4 datagram in pieces of `size` bytes, which start at these offsets."""
+        """The client sends one IPv4 datagram in pieces of up to `size` bytes, at these offsets."""
         for offset in offsets:
             more = _MORE_FRAGMENTS * (offset != offsets[-1])
+            if not more:  # the last piece is what is left over
+                size -= hash((self.wire.salt, offset)) % (size - 23)
             start = head[: size - 8] * (offset == 0)
             self._emit(False, start, size - 8 - len(start), Filler.LETTERS, window=more | offset // 8)
         return self

@@ -29,6 +29,7 @@ def traits_of(talks: Talks) -> Traits:
         [
             *flow.sizes(),
             *claims.by_arp(talks, events),
+            *claims.by_dhcp(talks),
             *claims.forged(talks, flow.counts),
             *parties.call_backs(talks, flow.start),
             *content.names(talks, name),

@@ -1,4 +1,4 @@
-"""Signs that a machine goes by an address that is not its own."""
+"""Signs that a machine goes by an address, or plays a part, that is not its own."""
 
 import numpy as np
 
@@ -28,6 +28,16 @@ def by_arp(talks: Talks, event_counts: dict[str, Numbers]) -> Named:
     pairs, _ = paired(talks.keys["client"], talks.keys["server"])
     surplus = np.bincount(pairs, event_counts["is_at"] - event_counts["who_has"]).take(pairs)
     yield "unasked", scaled(surplus * (event_counts["is_at"] > 0), 20)
+
+
+def by_dhcp(talks: Talks) -> Named:
+    """Two servers that offer leases in one subnet."""
+    places = np.flatnonzero(talks.column("event").holds("DHCP Offer"))
+    rows, rivals = talks.rows[places], np.zeros(len(places), np.intp)
+    if len(rows):
+        subnet, server = (talks.table.column_at(attr, rows) for attr in ("src_net", "src_ip"))
+        rivals = partners(subnet, server).take(subnet.codes) - 1
+    yield "rival_offers", greatest(talks.of_row[places], rivals, len(talks)) > 0
 
 
 def forged(talks: Talks, counts: dict[str, Numbers]) -> Named:

@@ -39,6 +39,8 @@ _EVENTS = {
     "logged_in": "FTP 230|SMTP 235",
     "ack": "ACK",
     "fragment": events.FRAGMENT,
+    "discover": "DHCP Discover",
+    "offer": "DHCP Offer",
 }
 _PROTOCOLS = {
     "dns": "DNS",
