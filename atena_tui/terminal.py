@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from rich.cells import cell_len
 from rich.segment import Segment
+from textual import events
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.color import Color
@@ -100,6 +101,14 @@ class TerminalApp(App[None]):
         self._own_filters = [AsciiFilter()] if ascii_only or not is_unicode else []
         self._failure: AtenaError | None = None
         self._signal: int | None = None
+
+    async def on_event(self, event: events.Event) -> None:
+        """A key that closes a prompt takes effect before the next is routed, or a burst would scatter."""
+        may_close = isinstance(event, events.Key) and not (event.is_printable or event.is_forwarded)
+        typing_in, handled = self.focused if may_close else None, asyncio.Event()
+        await super().on_event(event)
+        if typing_in and typing_in.has_class("-typing") and typing_in.call_later(handled.set):
+            await handled.wait()
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._own_filters]

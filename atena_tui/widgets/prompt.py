@@ -45,11 +45,9 @@ class _Field(Input):
 
     async def on_key(self, event: events.Key) -> None:
         """Keys arrive in bursts over a slow link. Bindings would run them after later letters."""
-        if self._prompt.question is None:
-            self.app.post_message(events.Key(event.key, event.character))
-        elif event.is_printable:
+        if event.is_printable:
             return
-        elif not await self._prompt.press(event.key):
+        if not await self._prompt.press(event.key):
             for binding in Binding.make_bindings(Input.BINDINGS):
                 if binding.key == event.key:
                     await self.run_action(binding.action)

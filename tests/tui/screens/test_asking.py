@@ -1,3 +1,7 @@
+import asyncio
+
+from textual.app import App
+
 from atena_tui.clock import Clock
 from tests.tables import packets_table, plain_table
 from tests.tui.driver import DESKTOP, SCANNER, VICTIM, workbench
@@ -219,3 +223,18 @@ async def test_a_log_row_shows_every_field_and_its_conversation():
         assert "2023-11-15 12:00:01.000000 UTC" in driver.text
         await driver.press("c")
         assert f"{DESKTOP}:50000 → 198.51.100.7:443" in driver.text and "Standard query" not in driver.text
+
+
+async def test_a_burst_keeps_its_order_when_a_prompt_closes_on_a_busy_host(monkeypatch):
+    route, stalls = App.on_event, [0.1]
+
+    async def route_and_stall_once(app, event):
+        await route(app, event)
+        if stalls and getattr(event, "key", "") == "underscore":
+            await asyncio.sleep(stalls.pop())
+
+    monkeypatch.setattr(App, "on_event", route_and_stall_once)
+    async with workbench() as driver:
+        driver.send(":", '"group protocol"', "enter", ":", '"group dst_ip"', "enter")
+        await driver.settle()
+        assert driver.path == ["group protocol", "group dst_ip"]
