@@ -32,7 +32,7 @@ class Scout(LearnedAgent):
     def propose(self, situation: Situation, rng: np.random.Generator) -> Iterator[Proposal]:
         """The policy's best few moves, reordered by what each earns and by where it leaves the session."""
         proposals = super().propose(situation, rng)
-        # It adds about 1% to a session's reward, which is not worth three more passes over many rows.
+        # It adds 1% at most to a session's reward, which is not worth three more passes over many rows.
         if not self.looks_ahead or len(situation.session.display) > LARGE_TABLE:
             return proposals
         first, worth = list(islice(proposals, LOOK_AHEAD_MOVES)), {}
