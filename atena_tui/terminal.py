@@ -137,6 +137,9 @@ class TerminalApp(App[None]):
         output = io.BufferedWriter(ScreenOutput(screen.fileno(), "w", closefd=False))
         # Textual draws on `sys.__stderr__`.
         sys.__stderr__ = io.TextIOWrapper(output, screen.encoding, screen.errors)  # type: ignore[misc]
+        if sys.platform != "win32":
+            # A thread may wake the event loop as it closes its socket, and SIGPIPE would skip `finish`.
+            signal.signal(signal.SIGPIPE, signal.SIG_IGN)
         self.run()
         self.finish()
         if self._failure is not None:
