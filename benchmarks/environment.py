@@ -35,8 +35,9 @@ def uniform_actions(table: Table) -> Episodes:
 
 def meaningful_actions(table: Table) -> Episodes:
     """Drawn by an untrained network, which masks those that mean nothing."""
-    policy, rng, datasets = PaperPolicy(), np.random.default_rng(0), environment_on(table).datasets
-    environments = [ExplorationEnv(datasets, policy, shipped_reward()) for _ in range(EPISODES)]
+    policy, rng = PaperPolicy(), np.random.default_rng(0)
+    datasets, reward = environment_on(table).datasets, shipped_reward()
+    environments = [ExplorationEnv(datasets, policy, reward) for _ in range(EPISODES)]
     drawn = collect(environments, policy, policy.initial_parameters(rng), rng).actions
     return [
         [{head: drawn[head][step, n].item() for head in drawn} for step in range(STEPS)]

@@ -233,11 +233,12 @@ class Workbench(TurnTaking):
                 plain("agent" if view.agent.name == DEFAULT_AGENT else view.agent.name, QUIET),
                 plain(assistant.state, KEY if assistant.is_playing else STRONG),
             ]
-        notice = self._notice or ("" if self.has_own_work else self.offer)
+        has_own_work = self.has_own_work
+        notice = self._notice or ("" if has_own_work else self.offer)
         source, right = self.desk.exploration.table.provenance, Text(" ").join(state)
         self._header.show(partial(bars.header, view, source, right, notice, shows_name=self.shows_name))
         self._mapping.show(partial(bars.mapping, source))
-        self._mapping.display = not (self.has_own_work or assistant.has_concluded)
+        self._mapping.display = not (has_own_work or assistant.has_concluded)
         own = [(command.key_text, command.title.lower()) for command in self.OWN_COMMANDS if command.in_help]
         keys = [*own, *key_hints(self.panes, assistant, view, is_assisted=self.is_assisted), ("?", "help")]
         self.status.rest_on(partial(bars.footer, view, keys))

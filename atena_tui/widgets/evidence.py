@@ -9,7 +9,7 @@ from rich.cells import chop_cells
 from rich.text import Text
 
 from atena_models.engine.sheet import Sheet
-from atena_models.words.phrases import counted
+from atena_models.words.phrases import counted, row_noun
 from atena_parsers.column import NULL, Kind, Rows
 from atena_parsers.errors import AtenaError
 from atena_parsers.schema import ATTRIBUTES
@@ -115,7 +115,7 @@ def conversation_page(table: Table, row: int, clock: Clock) -> tuple[str, Draw]:
     rows = np.flatnonzero(streams.codes == streams.codes[row])
     records = _records(table, rows[:CONVERSATION_ROWS], table.shown)
     opener = _end(records[0], "src")
-    noun = "packet" if table.provenance.frame else "row"
+    noun = row_noun(table)
     title = f"Stream {records[0]['stream']}"
     timer = clock if table.kind("time") is Kind.TIME else None
     turns: list[tuple[bool, str, bytes]] = []

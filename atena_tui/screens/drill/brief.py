@@ -6,7 +6,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from atena_models.words.phrases import counted
+from atena_models.words.phrases import counted, row_noun
 from atena_tui.drills.recipe import ASSISTED
 from atena_tui.drills.sitting import Sitting
 from atena_tui.drills.times import clock_text, moment_of
@@ -47,7 +47,7 @@ class Brief(Page):
 
 def _lines(sitting: Sitting, width: int) -> list[Text]:
     width, limit, times = min(width, _WIDEST), sitting.drill.limit_seconds, sitting.times
-    size = counted(len(sitting.table), "packet" if sitting.table.provenance.frame else "row")
+    size = counted(len(sitting.table), row_noun(sitting.table))
     moments = [str(moment_of(seconds, times.style, times.clock)) for seconds in times.span or ()]
     span = f", from {' to '.join(moments)}" * bool(moments)
     clock = "No limit; your time is recorded."

@@ -37,7 +37,7 @@ Condition = Filter | AllOf | AnyOf | Not
 
 def passes(table: Table, condition: Condition, rows: Rows | None = None) -> Mask:
     """For each of the rows, by default all, whether it passes. They ascend, as a display's do."""
-    rows = np.arange(len(table)) if rows is None else rows
+    rows = table.rows if rows is None else rows
     match condition:
         case Not(part):
             return ~passes(table, part, rows)

@@ -37,8 +37,9 @@ def misdelivered(source: Column, source_mac: Column, destination: Column, destin
 def spoof_in(part: Part) -> Spoof | None:
     """False claims by ARP if there are any, and else packets under a forged address."""
     mac = _arp_claimant(part)
-    poisoning = _poisoning(mac, part) if mac else None
-    return poisoning if mac and _is_disputed(mac, part) else _forgery(part) or poisoning
+    if mac and _is_disputed(mac, part):
+        return _poisoning(mac, part)
+    return _forgery(part) or (_poisoning(mac, part) if mac else None)
 
 
 def _arp_claimant(part: Part) -> str | None:

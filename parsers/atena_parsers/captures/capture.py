@@ -59,8 +59,10 @@ class Capture:
         return self.frames(np.array([row]))[0]
 
     def frames(self, rows: Rows) -> list[Frame]:
-        data = self.store.read(self.packets.offset[rows], self.packets.captured[rows])
-        return list(map(Frame, self.packets.link_type[rows].tolist(), data))
+        return list(map(Frame, self.packets.link_type[rows].tolist(), self.frame_bytes(rows)))
+
+    def frame_bytes(self, rows: Rows) -> list[bytes]:
+        return self.store.read(self.packets.offset[rows], self.packets.captured[rows])
 
     def payloads(self, rows: Rows, most: int = 1 << 31) -> list[bytes]:
         """What was captured of each row's payload."""

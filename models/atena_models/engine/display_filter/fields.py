@@ -18,6 +18,7 @@ from atena_models.engine.display_filter.numbers import NUMBERS, holds
 from atena_models.engine.display_filter.wire import ETHERNET, capture_of, wire_of
 from atena_models.engine.operations import Filter
 from atena_parsers import events
+from atena_parsers.arrays import in_order_of_appearance
 from atena_parsers.captures.capture import Capture
 from atena_parsers.captures.protocols import CODES
 from atena_parsers.column import NULL, Kind
@@ -141,8 +142,8 @@ def _stream_among_fragments(transport: str, table: Table, capture: Capture, test
     shown[datagrams.elsewhere.hidden] = 0
     shown[datagrams.lasts] = own[datagrams.firsts]
     rows = np.flatnonzero(shown)
-    _, firsts, places = np.unique(shown[rows], return_index=True, return_inverse=True)
-    return Frames.of(table, rows[holds(test, firsts.argsort().argsort()[places])], test.text)
+    numbers, _ = in_order_of_appearance(shown[rows])
+    return Frames.of(table, rows[holds(test, numbers.astype(np.int64))], test.text)
 
 
 def _header_fields() -> dict[str, Field]:

@@ -33,16 +33,18 @@ def in_any_layer(table: Table, test: Test, *, reassembles: bool, depth: int = 0)
     rows = np.unique(np.concatenate([hidden, *(nest.owners for nest in nests)]))
     is_shown = ~np.isin(rows, hidden)
 
-    def anywhere(of: Test) -> Mask:
-        found = passes(table, field(table, of), rows) & is_shown
+    def anywhere(of: Test, in_own: Mask) -> Mask:
+        found = in_own & is_shown
         for nest in nests:
             inner = in_any_layer(nest.table, of, reassembles=False, depth=depth + 1)
             found[np.searchsorted(rows, nest.owners[passes(nest.table, inner)])] = True
         return found
 
-    passing, claimed = anywhere(test), passes(table, own, rows)
+    claimed = passes(table, own, rows)
+    passing = anywhere(test, claimed)
     if test.relation in _OPPOSITES:
-        passing &= ~anywhere(replace(test, relation=_OPPOSITES[test.relation]))
+        opposite = replace(test, relation=_OPPOSITES[test.relation])
+        passing &= ~anywhere(opposite, passes(table, field(table, opposite), rows))
     if len(dropped := rows[claimed & ~passing]):
         own = all_of(own, Not(Frames.of(table, dropped, f"fails {test.text} in Wireshark")))
     if len(added := rows[passing & ~claimed]):

@@ -36,10 +36,6 @@ _UDP_HEADER = _ECHO_HEADER = 8
 _ECHO_TYPES = {"ICMP": (0, 8), "ICMPv6": (128, 129)}
 
 
-def _frames(capture: Capture, rows: Rows) -> list[bytes]:
-    return capture.store.read(capture.packets.offset[rows], capture.packets.captured[rows])
-
-
 def _payloads(which: Callable[[Capture, Rows], Mask], capture: Capture, rows: Rows, read: Read) -> Found:
     packets = capture.packets
     rows = rows[which(capture, rows) & (packets.size[rows] > 0)]
@@ -120,7 +116,7 @@ def searched(table: Table, test: Test, *, reassembles: bool) -> Condition:
 def _rows(table: Table, name: str, pattern: Pattern, reassembles: bool) -> Rows:
     capture = capture_of(table)
     assert capture is not None
-    cut, read = _CUTS[name], partial(_frames, capture)
+    cut, read = _CUTS[name], capture.frame_bytes
     if name == "frame":
         return _in_rows(capture, np.arange(len(table)), cut, pattern, read)
     is_own, found = np.ones(len(table), np.bool_), []
@@ -129,7 +125,7 @@ def _rows(table: Table, name: str, pattern: Pattern, reassembles: bool) -> Rows:
         found += [_in_nest(nest, name, pattern, None, 0) for nest in whole_datagrams(table)]
         if cut is _data:
             found.append(pattern.rows_in(unfinished_fragments(table)))
-            for framing in FRAMINGS.values():  # their rows may read TCP in the middle of a message
+            for framing in set(FRAMINGS.values()):  # their rows may read TCP in the middle of a message
                 is_own[segments_of(capture, framing)] = False
         if name in FRAMINGS:
             is_own[segments_of(capture, FRAMINGS[name])] = False
@@ -155,7 +151,7 @@ def _in_nest(nest: Nested, name: str, pattern: Pattern, read_owners: Read | None
     assert capture is not None
 
     def read(rows: Rows) -> list[bytes]:
-        return read_owners(nest.owners[rows]) if read_owners else _frames(capture, rows)
+        return read_owners(nest.owners[rows]) if read_owners else capture.frame_bytes(rows)
 
     own = _in_rows(capture, np.arange(len(nest.table)), _CUTS[name], pattern, read)
     found: Rows = np.concatenate([own, *_in_other_headers(nest.table, name, pattern, read, depth + 1)])

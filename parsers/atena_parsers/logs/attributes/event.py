@@ -13,6 +13,7 @@ from atena_parsers.table import Table
 
 _ALERT = "alert"
 _is_question = patterns.matches("query|request")
+_ARP_EVENTS = {str(code): event for code, event in events.ARP_EVENTS.items()}
 _DNS_CODES = {
     **dict.fromkeys(("0", "NOERROR"), events.DNS_RESPONSE),
     **dict.fromkeys(("3", "NXDOMAIN"), events.NXDOMAIN),
@@ -25,7 +26,7 @@ def event_column(log: MappedLog, table: Table) -> Column:
     found = [
         *log.read("alert", lambda _: _ALERT),
         *_icmp_events(log, table),
-        *log.read("arp_operation", {"1": events.ARP_REQUEST, "2": events.ARP_REPLY}.get),
+        *log.read("arp_operation", _ARP_EVENTS.get),
         *_dns_events(log),
         *log.read("http_status", _message("HTTP")),
         *log.read("http_method", _message("HTTP")),

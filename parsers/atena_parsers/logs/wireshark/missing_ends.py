@@ -49,11 +49,11 @@ def recovered_ports(table: Table, info: Info) -> list[Column]:
     """Of each end: the port that Info states, or else one that follows from the rows around."""
     hosts, stated = table.ends("host"), tuple(map(info.port, ("src", "dst")))
     is_tcp = table.column("transport").holds(events.TCP)
-    shared = _connection_ports(hosts, stated, is_tcp, table.column("event"))
+    pairs = _host_pairs(hosts)
+    shared = _connection_ports(hosts, pairs, stated, is_tcp, table.column("event"))
     served = _service_ports(table.column("protocol"), info)
     ports = [first_of(found) for found in zip(stated, shared, served, strict=True)]
     is_open = is_tcp & ((ports[0].codes == NULL) | (ports[1].codes == NULL))
-    pairs = _host_pairs(hosts)
     # Without an acknowledgement from each side, there is nothing to count.
     is_stated, is_reversed = is_tcp & (stated[0].codes != NULL), hosts[0].codes > hosts[1].codes
     in_question = is_tcp.copy()
@@ -81,7 +81,11 @@ def _host_pairs(hosts: tuple[Column, ...]) -> NDArray[np.int64]:
 
 
 def _connection_ports(
-    hosts: tuple[Column, ...], ports: tuple[Column, ...], is_tcp: Mask, event: Column
+    hosts: tuple[Column, ...],
+    pairs: NDArray[np.int64],
+    ports: tuple[Column, ...],
+    is_tcp: Mask,
+    event: Column,
 ) -> tuple[Column, Column]:
     """Ports for TLS, HTTP and other rows whose Info has none.
 
@@ -90,7 +94,6 @@ def _connection_ports(
     """
     src, dst = (end.codes for end in hosts)
     is_reversed = src > dst
-    pairs = _host_pairs(hosts)
     has_ports = (ports[0].codes != NULL) & (ports[1].codes != NULL)
     is_tcp = is_tcp & (src != dst)
     known, wanted = np.flatnonzero(is_tcp & has_ports), np.flatnonzero(is_tcp & ~has_ports)
